@@ -1,0 +1,43 @@
+"""The two decorators that all compiled code uses.
+
+Compiled code releases the GIL and allocates nothing: its caller passes every array in. Without
+numba's allocator there are no reference counts for threads to fight over, and compiling is quicker.
+"""
+
+import hashlib
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+
+
+def _source_digest() -> str:
+    digest = hashlib.blake2b(digest_size=6)
+    for path in sorted(Path(__file__).parents[1].rglob("*.py")):
+        digest.update(path.read_bytes())
+    return digest.hexdigest()
+
+
+_SOURCE_DIGEST = _source_digest()
+
+
+def jit(function: Function) -> Function:
+    """Compile a routine that Python calls, and keep the result on disk where that is possible."""
+    # numba only notices edits to a function's own file, and not to what it calls. It names cache
+    # files after the function, so a digest of the whole package in the name rules out stale code.
+    function.__qualname__ += f"_{_SOURCE_DIGEST}"
+    try:
+        return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
+    except RuntimeError:  # no writable cache folder
+        return cast(Function, numba.njit(**_OPTIONS)(function))
+
+
+def inline(function: Function) -> Function:
+    """Compile a helper into the compiled routines that call it. Python must not call it."""
+    options = {"forceinline": True, "no_cpython_wrapper": True, **_OPTIONS}
+    return cast(Function, numba.njit(**options)(function))

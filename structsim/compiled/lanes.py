@@ -1,0 +1,169 @@
+"""SIMD values for compiled code, as LLVM vectors.
+
+numba's automatic vectoriser keeps a row of running values in memory; lanes keep it in registers.
+They take ``+ - * & | ^ << >>`` element by element, and LLVM maps them to whatever the CPU has.
+"""
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils, codegen, config
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numpy.typing import DTypeLike
+
+_FEATURES = codegen.get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
+REGISTER_BYTES = 64 if "+avx512bw" in _FEATURES else 32
+
+
+def lane_count(dtype: DTypeLike, registers: int) -> int:
+    """How many values fit in that many registers."""
+    return registers * REGISTER_BYTES // np.dtype(dtype).itemsize
+
+
+class _Lanes(types.Type):  # type: ignore[misc]
+    def __init__(self, dtype: Any, count: int) -> None:
+        self.dtype, self.count = dtype, count
+        super().__init__(f"lanes({dtype} x {count})")
+
+
+@register_model(_Lanes)
+class _LanesModel(models.PrimitiveModel):  # type: ignore[misc]
+    def __init__(self, manager: Any, lanes: _Lanes) -> None:
+        element = manager.lookup(lanes.dtype).get_value_type()
+        super().__init__(manager, lanes, ir.VectorType(element, lanes.count))
+
+
+def _primitive(define: Callable[..., Any]) -> Callable[..., Any]:
+    """``define`` takes argument types, and returns the signature and a function that emits IR."""
+    compiled: Callable[..., Any] = intrinsic(prefer_literal=True)(define)
+    return compiled
+
+
+def _address(context: Any, builder: Any, signature: Any, arguments: Any, lanes: _Lanes) -> Any:
+    """The address of ``array[start]``, where those are the first two arguments."""
+    if signature.args[0].layout != "C":
+        raise TypeError("lanes need a C-contiguous array")
+    array = context.make_array(signature.args[0])(context, builder, arguments[0])
+    start = arguments[1]
+    if config.BOUNDSCHECK:
+        for index in (start, builder.add(start, start.type(lanes.count - 1))):
+            cgutils.do_boundscheck(context, builder, index, array.nitems)
+    pointer = context.get_value_type(lanes).as_pointer()
+    return builder.bitcast(builder.gep(array.data, [start]), pointer)
+
+
+@_primitive
+def load(_: Any, array: Any, start: Any, registers: Any) -> Any:
+    """Read a constant number of registers from a flat position."""
+    if not isinstance(registers, types.IntegerLiteral):
+        return None
+    lanes = _Lanes(array.dtype, lane_count(array.dtype.name, registers.literal_value))
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        address = _address(context, builder, signature, arguments, lanes)
+        return builder.load(address, align=1, typ=context.get_value_type(lanes))
+
+    return lanes(array, types.intp, registers), emit
+
+
+@_primitive
+def store(_: Any, array: Any, start: Any, lanes: Any) -> Any:
+    """Write lanes, of the array's own type, at a flat position."""
+    if lanes.dtype != array.dtype:
+        return None
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        builder.store(arguments[2], _address(context, builder, signature, arguments, lanes), 1)
+
+    return types.void(array, types.intp, lanes), emit
+
+
+@_primitive
+def add_to(_: Any, array: Any, start: Any, lanes: Any) -> Any:
+    """Add float or unsigned lanes to a float64 array at a flat position."""
+    if array.dtype != types.float64:
+        return None
+    wide = _Lanes(types.float64, lanes.count)
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        vector = context.get_value_type(wide)
+        widen = builder.fpext if isinstance(lanes.dtype, types.Float) else builder.uitofp
+        address = _address(context, builder, signature, arguments, wide)
+        before = builder.load(address, align=1, typ=vector)
+        builder.store(builder.fadd(before, widen(arguments[2], vector)), address, 1)
+
+    return types.void(array, types.intp, lanes), emit
+
+
+@_primitive
+def splat(_: Any, value: Any, like: Any) -> Any:
+    """One value in every lane, with the type of ``like``."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        empty = context.get_value_type(like)(ir.Undefined)
+        first = builder.insert_element(empty, arguments[0], ir.IntType(32)(0))
+        return builder.shuffle_vector(first, empty, ir.VectorType(ir.IntType(32), like.count)(None))
+
+    return like(like.dtype, like), emit
+
+
+@_primitive
+def where_less(_: Any, left: Any, right: Any, then: Any, otherwise: Any) -> Any:
+    """``then`` in the lanes where ``left < right``, and ``otherwise`` in the rest."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.select(builder.fcmp_ordered("<", *arguments[:2]), *arguments[2:])
+
+    return then(left, right, then, otherwise), emit
+
+
+@_primitive
+def minimum(_: Any, left: Any, right: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.select(builder.fcmp_ordered("<", *arguments), *arguments)
+
+    return left(left, right), emit
+
+
+def _call(builder: Any, name: str, arguments: Any) -> Any:
+    vector = arguments[0].type
+    suffix = f"v{vector.count}{vector.element.intrinsic_name}"
+    shape = ir.FunctionType(vector, [vector] * len(arguments))
+    function = cgutils.get_or_insert_function(builder.module, shape, f"llvm.{name}.{suffix}")
+    return builder.call(function, arguments)
+
+
+@_primitive
+def multiply_add(_: Any, left: Any, right: Any, addend: Any) -> Any:
+    """``left * right + addend``, fused where the CPU can."""
+    return left(left, right, addend), lambda _, builder, __, args: _call(builder, "fmuladd", args)
+
+
+@_primitive
+def square_root(_: Any, lanes: Any) -> Any:
+    return lanes(lanes), lambda _, builder, __, args: _call(builder, "sqrt", args)
+
+
+def _define_operator(function: Callable[..., Any], instruction: str) -> None:
+    def result_type(left: Any, right: Any) -> Any:
+        return left if isinstance(left, _Lanes) and left == right else None
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return getattr(builder, instruction)(*arguments)
+
+    type_callable(function)(lambda _: result_type)
+    lower_builtin(function, _Lanes, _Lanes)(emit)
+
+
+_define_operator(operator.add, "fadd")
+_define_operator(operator.sub, "fsub")
+_define_operator(operator.mul, "fmul")
+_define_operator(operator.and_, "and_")
+_define_operator(operator.or_, "or_")
+_define_operator(operator.xor, "xor")
+_define_operator(operator.lshift, "shl")
+_define_operator(operator.rshift, "lshr")

@@ -1,0 +1,1 @@
+"""The collections: many items of one kind, held as flat arrays."""

@@ -1,0 +1,110 @@
+"""The calls to RDKit that turn SMILES and molecules into one standard form, and that into a graph."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from structsim.data.graph_arrays import GraphParts
+from structsim.messages import quoted
+
+try:
+    from rdkit import Chem, rdBase
+except ImportError as error:
+    raise ImportError(
+        "molecules need RDKit: run pip install '.[chem]' in structsim's folder"
+    ) from error
+
+_BOND_TYPES = {1.0: "SINGLE", 1.5: "AROMATIC", 2.0: "DOUBLE", 3.0: "TRIPLE"}
+# The bond matrix is quadratic in size, so a large molecule is quicker to walk bond by bond.
+_MOST_ATOMS_FOR_MATRIX = 300
+_RING_DOUBLE_BOND = Chem.MolFromSmarts("*=@*")
+_NO_NAME = Chem.SmilesParserParams()
+_NO_NAME.parseName = False
+
+quiet = rdBase.BlockLogs
+
+
+class Atom(NamedTuple):
+    """An atom's label."""
+
+    element: str
+    charge: int
+    aromatic: bool
+    hydrogens: int
+    in_ring: bool
+
+    def __str__(self) -> str:
+        """As in SMARTS: ``[cH1;R]``, ``[OH0-1;!R]``."""
+        symbol = self.element.lower() if self.aromatic else self.element
+        charge = f"{self.charge:+d}" if self.charge else ""
+        return f"[{symbol}H{self.hydrogens}{charge};{'' if self.in_ring else '!'}R]"
+
+
+def parse_smiles(text: str) -> Any:
+    """The molecule, or a ValueError with the reason. Call it under ``quiet()``."""
+    smiles = text.strip()
+    if not smiles:
+        raise ValueError("the SMILES is blank")
+    # RDKit would read "CC O" as ethane named O, and it drops non-ASCII letters at either end.
+    words = smiles.split(maxsplit=1)
+    if len(words) > 1 and not (words[1].startswith("|") and words[1].endswith("|")):
+        raise ValueError(f"the SMILES {quoted(smiles)} has a space in it")
+    molecule = Chem.MolFromSmiles(smiles, _NO_NAME) if words[0].isascii() else None
+    if molecule is not None:
+        return molecule
+    unchecked = Chem.MolFromSmiles(smiles, sanitize=False) if words[0].isascii() else None
+    problems = Chem.DetectChemistryProblems(unchecked) if unchecked is not None else ()
+    reason = " ".join(problems[0].Message().split()) if problems else "it is not valid SMILES"
+    raise ValueError(f"RDKit refuses {quoted(smiles)}: {reason}")
+
+
+def standardized(molecule: Any) -> Any:
+    """The molecule as parsing would give it: hydrogens implicit, and aromatic rings marked."""
+    if (
+        molecule.NeedsUpdatePropertyCache()
+        or molecule.GetNumHeavyAtoms() != molecule.GetNumAtoms()
+        or molecule.HasSubstructMatch(_RING_DOUBLE_BOND)
+    ):
+        molecule = Chem.Mol(molecule)
+        Chem.SanitizeMol(molecule)
+        return Chem.RemoveHs(molecule, sanitize=False)
+    return molecule
+
+
+def unpacked(stored: Any) -> Any:
+    return Chem.Mol(stored) if isinstance(stored, bytes) else stored
+
+
+def heavy_atom_graph(molecule: Any) -> GraphParts:
+    """The graph, with plain tuples in the order of ``Atom`` as its node labels."""
+    atoms = map(molecule.GetAtomWithIdx, range(molecule.GetNumAtoms()))
+    labels = [
+        (a.GetSymbol(), a.GetFormalCharge(), a.GetIsAromatic(), a.GetTotalNumHs(True), a.IsInRing())
+        for a in atoms
+    ]
+    ends, types = _bonds(molecule)
+    if molecule.GetNumHeavyAtoms() != len(labels):
+        # Parsing keeps some hydrogens as atoms: isotopes, ions and those that fix stereo.
+        heavy = np.array([label[0] != "H" for label in labels])
+        kept = heavy[ends].all(axis=1)
+        ends = (np.cumsum(heavy) - 1)[ends[kept]]
+        types = [name for name, keep in zip(types, kept, strict=True) if keep]
+        labels = [label for label in labels if label[0] != "H"]
+    return GraphParts(len(labels), ends.ravel(), node_labels=labels, edge_labels=types)
+
+
+def _bonds(molecule: Any) -> tuple[Any, list[str]]:
+    count = molecule.GetNumBonds()
+    if 0 < count and molecule.GetNumAtoms() <= _MOST_ATOMS_FOR_MATRIX:
+        orders = Chem.GetAdjacencyMatrix(molecule, useBO=True, force=True, prefix="structsim")
+        sources, targets = orders.nonzero()
+        # A dative bond stands in one triangle only, and a bond of no order in neither.
+        if len(sources) == 2 * count:
+            upper = sources < targets
+            sources, targets = sources[upper], targets[upper]
+            types = [_BOND_TYPES.get(order, "") for order in orders[sources, targets].tolist()]
+            if all(types):
+                return np.column_stack([sources, targets]), types
+    bonds = {bond.GetIdx(): bond for atom in molecule.GetAtoms() for bond in atom.GetBonds()}
+    ends = [(bond.GetBeginAtomIdx(), bond.GetEndAtomIdx()) for bond in bonds.values()]
+    return np.array(ends, int).reshape(-1, 2), [str(bond.GetBondType()) for bond in bonds.values()]

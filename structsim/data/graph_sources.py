@@ -1,0 +1,125 @@
+"""Take apart the graphs that users hold: networkx, igraph and adjacency matrices."""
+
+from itertools import chain
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from structsim.data.collection import as_numbers, is_instance, is_sparse, wrong_item
+from structsim.data.graph_arrays import GraphParts
+
+
+class Attributes(NamedTuple):
+    """The names of the attributes to read. None leaves one out."""
+
+    node_label: str | None
+    edge_label: str | None
+    weight: str | None
+
+
+def is_graph_object(item: object) -> bool:
+    return is_instance(item, "networkx", "Graph") or is_instance(item, "igraph", "Graph")
+
+
+def graph_parts(position: int, item: Any, names: Attributes, directed: bool) -> GraphParts:
+    """``directed`` reads even a symmetric matrix as a directed graph."""
+    if is_instance(item, "networkx", "Graph"):
+        return _from_networkx(item, names)
+    if is_instance(item, "igraph", "Graph"):
+        return _from_igraph(item, names)
+    matrix = item if is_sparse(item) else as_numbers(item)
+    if matrix is None or matrix.ndim != 2:
+        expected = "a networkx or igraph graph, or an adjacency matrix"
+        if isinstance(item, str):
+            expected += "; for SMILES, pass Molecules(...)"
+        raise wrong_item(position, item, expected)
+    if matrix.shape[0] != matrix.shape[1]:
+        raise ValueError(f"item {position} has shape {matrix.shape}: an adjacency matrix is square")
+    parts = _from_matrix(matrix, directed)
+    return parts._replace(weights=None) if names.weight is None else parts
+
+
+def attribute_names(item: Any, part: str) -> set[str]:
+    """The attributes that a graph's nodes or edges have."""
+    if is_instance(item, "networkx", "Graph"):
+        rows = item.nodes(data=True) if part == "node" else item.edges(data=True)
+        return {str(name) for row in rows for name in row[-1]}
+    if is_instance(item, "igraph", "Graph"):
+        names = item.vertex_attributes() if part == "node" else item.edge_attributes()
+        return set(names) - {"_nx_name"}
+    return set()
+
+
+def _from_networkx(graph: Any, names: Attributes) -> GraphParts:
+    number = {node: position for position, node in enumerate(graph)}
+    directed, parallel = graph.is_directed(), graph.is_multigraph()
+    ends: list[int] = []
+    edges: list[Any] = []
+    # Several times quicker than graph.edges(data=True).
+    for node, neighbours in graph.adjacency():
+        source = number[node]
+        for neighbour, data in neighbours.items():
+            target = number[neighbour]
+            if directed or source <= target:
+                if parallel:
+                    ends += (source, target) * len(data)
+                    edges += data.values()
+                else:
+                    ends += (source, target)
+                    edges.append(data)
+    nodes = [data for _, data in graph.nodes(data=True)]
+
+    def column(rows: list[Any], name: str | None) -> list[Any] | None:
+        return [row.get(name) for row in rows] if name is not None and any(rows) else None
+
+    return GraphParts(
+        len(number),
+        ends,
+        directed,
+        column(nodes, names.node_label),
+        column(edges, names.edge_label),
+        column(edges, names.weight),
+    )
+
+
+def _from_igraph(graph: Any, names: Attributes) -> GraphParts:
+    def column(rows: Any, name: str | None) -> Any:
+        return rows[name] if name in rows.attributes() else None
+
+    return GraphParts(
+        graph.vcount(),
+        list(chain.from_iterable(graph.get_edgelist())),
+        graph.is_directed(),
+        column(graph.vs, names.node_label),
+        column(graph.es, names.edge_label),
+        column(graph.es, names.weight),
+    )
+
+
+def _from_matrix(matrix: Any, directed: bool) -> GraphParts:
+    if is_sparse(matrix):
+        matrix = matrix.tocsr(copy=True)
+        matrix.sum_duplicates()
+        matrix.eliminate_zeros()
+        (sources, targets), weights = matrix.nonzero(), matrix.data
+    else:
+        sources, targets = matrix.nonzero()
+        weights = matrix[sources, targets]
+    if not directed:
+        # The entries are in row order, so this is the same list for the transposed matrix.
+        flipped = targets.argsort(kind="stable")
+        directed = not (
+            (sources == targets[flipped]).all()
+            and (targets == sources[flipped]).all()
+            and _equal_to_rounding(weights, weights[flipped])
+        )
+    kept = slice(None) if directed else sources <= targets
+    ends: Any = np.column_stack([sources[kept], targets[kept]]).ravel()
+    return GraphParts(matrix.shape[0], ends, directed, weights=weights[kept])
+
+
+def _equal_to_rounding(left: Any, right: Any) -> bool:
+    """Computed weights, such as distances, are often symmetric only up to their last digits."""
+    if (left == right).all():
+        return True
+    return left.dtype.kind == "f" and np.allclose(left, right, 64 * np.finfo(left.dtype).eps, 0)

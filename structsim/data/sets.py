@@ -1,0 +1,198 @@
+"""Sets, multisets and bit vectors."""
+
+from collections import Counter
+from collections.abc import Mapping
+from collections.abc import Set as AbstractSet
+from itertools import chain
+from typing import Any, Self
+
+import numpy as np
+
+from structsim.compiled.jit import jit
+from structsim.data.collection import (
+    UNUSABLE,
+    Collection,
+    as_numbers,
+    first_unusable,
+    is_instance,
+    is_sparse,
+    wrong_item,
+)
+from structsim.data.labels import BadLabelError, Labels
+from structsim.data.ragged import Array, Selection, offsets_of, owner_of, select, sizes_of
+from structsim.data.vectors import Vectors
+
+_WAY_OUT = "use set or Counter for elements, and equally long arrays for vectors"
+
+
+class Sets(Collection):
+    """Sets or multisets.
+
+    An item is a ``set``, a ``Counter``, a list of elements or an RDKit fingerprint. In a row of
+    an array or a sparse matrix, position i holds the count of the element i.
+
+    >>> Sets(np.array([[True, False, True]]))[0]
+    {0, 2}
+    """
+
+    noun = "sets"
+    elements: Labels
+    counts: Array
+    offsets: Array
+    width: int | None = None  # the length of the vectors that the sets came from
+
+    def __init__(self, items: Any, *, ids: Any = None, target: Any = None) -> None:
+        rows = items.values if isinstance(items, Vectors) else items
+        if is_instance(rows, "pandas", "DataFrame"):
+            rows = rows.to_numpy()
+        if is_sparse(rows):
+            self._from_sparse(rows)
+        elif isinstance(rows, np.ndarray) and rows.ndim == 2 and rows.dtype.kind in "biuf":
+            self._from_matrix(rows)
+        else:
+            self._from_list(self._listed(rows, single=_is_one_item(rows)))
+        if isinstance(items, Sets):
+            self.width = items.width
+        super().__init__(items, ids=ids, target=target)
+
+    def _from_list(self, items: list[Any]) -> None:
+        if (matrix := _stacked_vectors(items)) is not None:
+            self._from_matrix(matrix)
+            return
+        members = [_members(position, item) for position, item in enumerate(items)]
+        self.offsets = offsets_of([len(member) for member in members])
+        try:
+            self.elements = Labels.of(list(chain.from_iterable(members)))
+        except BadLabelError as error:
+            position = owner_of(self.offsets, error.position)
+            raise ValueError(f"item {position}: the element {error}") from None
+        counts = [_counts(position, member) for position, member in enumerate(members)]
+        self._set_counts(np.concatenate([np.empty(0, np.uint8), *counts]))
+        widths = {_fingerprint_width(item) for item in items} - {None}
+        if len(widths) > 1:
+            raise ValueError("the fingerprints have different lengths: make them all the same way")
+        self.width = widths.pop() if widths else None
+
+    def _from_matrix(self, matrix: Array) -> None:
+        matrix = np.ascontiguousarray(matrix)
+        present = matrix if matrix.dtype == bool else matrix != 0
+        self.offsets = offsets_of([np.count_nonzero(row) for row in present])
+        positions = np.empty(self.offsets[-1] + 1, np.uint32)
+        _find_positions(present, positions)
+        self.width = matrix.shape[1]
+        self.elements = Labels(
+            positions[:-1], range(self.width), np.arange(self.width, dtype=np.uint64)
+        )
+        binary = matrix.dtype.kind != "f" and 0 <= matrix.min(initial=0) <= matrix.max(initial=0) <= 1
+        self._set_counts(np.ones(self.offsets[-1], np.uint8) if binary else matrix[present])
+
+    def _from_sparse(self, matrix: Any) -> None:
+        matrix = matrix.tocsr(copy=True)
+        matrix.sum_duplicates()
+        used, codes = np.unique(matrix.indices, return_inverse=True)
+        self.offsets, self.width = matrix.indptr.astype(np.int64), matrix.shape[1]
+        self.elements = Labels(codes.astype(np.uint32), used.tolist(), used.astype(np.uint64))
+        self._set_counts(matrix.data)
+
+    def _set_counts(self, counts: Array) -> None:
+        if (bad := first_unusable(counts)) is not None:
+            raise ValueError(f"item {owner_of(self.offsets, bad)} holds {UNUSABLE}: remove it")
+        least = counts.min(initial=1)
+        if least < 0:
+            position = owner_of(self.offsets, counts.argmin())
+            raise ValueError(f"item {position} has the count {least}: counts must be 0 or more")
+        if least == 0:
+            kept = np.flatnonzero(counts)
+            counts, self.elements = counts[kept], self.elements[kept]
+            self.offsets = np.searchsorted(kept, self.offsets)
+        binary = counts.min(initial=1) == counts.max(initial=1)
+        self.counts = counts.astype(np.uint8 if binary else np.float64, copy=False)
+
+    def check_comparable(self, other: Self) -> None:
+        if self.width and other.width and self.width != other.width:
+            raise ValueError(
+                f"cannot compare vectors of length {self.width} with vectors of length "
+                f"{other.width}: {_WAY_OUT}"
+            )
+
+    @property
+    def sizes(self) -> Array:
+        return sizes_of(self.offsets)
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    def _item(self, position: int) -> Any:
+        entries = slice(self.offsets[position], self.offsets[position + 1])
+        elements, counts = self.elements[entries].tolist(), self.counts[entries]
+        if (counts == 1).all():
+            return set(elements)
+        return Counter(dict(zip(elements, counts.tolist(), strict=True)))
+
+    def _keep(self, selection: Selection) -> None:
+        self.offsets, entries = select(self.offsets, selection)
+        self.elements, self.counts = self.elements[entries], self.counts[entries]
+
+
+@jit
+def _find_positions(present: Array, positions: Array) -> None:
+    """List each row's true positions. Branch-free, so ``positions`` has one spare place."""
+    found = 0
+    for row in range(present.shape[0]):
+        for position in range(present.shape[1]):
+            positions[found] = position
+            found += present[row, position] != 0
+
+
+def _fingerprint_width(item: Any) -> int | None:
+    if not type(item).__module__.startswith("rdkit.DataStructs"):
+        return None
+    return int(item.GetNumBits() if hasattr(item, "GetNumBits") else item.GetLength())
+
+
+def _is_one_item(items: Any) -> bool:
+    is_vector = isinstance(items, np.ndarray) and items.ndim == 1 and items.dtype != object
+    return is_vector or isinstance(items, set | frozenset | Mapping) or bool(_fingerprint_width(items))
+
+
+def _stacked_vectors(items: list[Any]) -> Array | None:
+    """The items as a matrix, if they are numeric arrays or equally long lists of 0 and 1."""
+    if items and all(isinstance(item, np.ndarray) and item.dtype.kind in "biuf" for item in items):
+        for position, item in enumerate(items):
+            if item.ndim != 1 or item.shape != items[0].shape:
+                raise ValueError(f"item {position} is an array of shape {item.shape}: {_WAY_OUT}")
+        return np.stack(items)
+    if not all(isinstance(item, list | tuple) for item in items):
+        return None
+    matrix = as_numbers(items)
+    if matrix is None or matrix.ndim != 2 or not matrix.size or not np.isin(matrix, (0, 1)).all():
+        return None
+    # A longer list of 0 and 1 repeats itself, which a list of elements seldom does.
+    if matrix.shape[1] <= 2 and matrix.dtype != bool:
+        raise ValueError(f"short lists of 0 and 1 could be elements or bits: {_WAY_OUT}")
+    return matrix
+
+
+def _members(position: int, item: Any) -> Any:
+    """An item's distinct elements; as a mapping, if they have counts."""
+    if isinstance(item, AbstractSet | Mapping):
+        return item
+    if isinstance(item, np.ndarray) and item.ndim == 1 and item.dtype.kind in "OUS":
+        item = item.tolist()
+    if isinstance(item, list | tuple | range):
+        try:
+            return Counter(item)
+        except TypeError:
+            raise wrong_item(position, item, "elements that could be in a set") from None
+    if _fingerprint_width(item):
+        return item.GetOnBits() if hasattr(item, "GetOnBits") else item.GetNonzeroElements()
+    raise wrong_item(position, item, "a set, a Counter, a list of elements or a fingerprint")
+
+
+def _counts(position: int, members: Any) -> Array:
+    if not isinstance(members, Mapping):
+        return np.ones(len(members), np.uint8)
+    counts = as_numbers(list(members.values()))
+    if counts is None or counts.ndim != 1:
+        raise wrong_item(position, members, "a number as each element's count")
+    return counts

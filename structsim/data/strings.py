@@ -1,0 +1,162 @@
+"""Strings over an alphabet: text, DNA or protein."""
+
+import string
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from structsim.data.collection import Collection, is_instance, wrong_item
+from structsim.data.ragged import Array, Selection, offsets_of, owner_of, select, sizes_of
+from structsim.messages import check_choice
+
+
+class Alphabet(NamedTuple):
+    letters: str  # what k-mers are made of
+    allowed: str  # with ambiguous letters, gaps and stops
+
+    def strays(self, sequence: str) -> str:
+        """The characters of a sequence that have no place in it."""
+        raw = sequence.encode(errors="surrogatepass")
+        known = (self.allowed + self.allowed.lower()).encode()
+        return raw.translate(None, known).decode(errors="surrogatepass")
+
+
+BIOLOGICAL = {
+    "dna": Alphabet("ACGT", "ACGTURYSWKMBDHVNX-.?"),
+    "protein": Alphabet("ACDEFGHIKLMNPQRSTVWYUO", string.ascii_uppercase + "*-.?"),
+}
+ALPHABETS = ("text", *BIOLOGICAL)
+AMBIGUOUS = 0
+
+
+def _folding_table(name: str) -> Array:
+    table = np.full(256, AMBIGUOUS, np.uint8)
+    for letter in BIOLOGICAL[name].letters:
+        table[[ord(letter), ord(letter.lower())]] = ord(letter)
+    if name == "dna":
+        table[[ord("U"), ord("u")]] = ord("T")
+    return table
+
+
+_FOLDING = {name: _folding_table(name) for name in BIOLOGICAL}
+
+
+class Sequence(str):
+    """One item of a DNA or protein collection: a ``str`` that remembers its alphabet."""
+
+    alphabet: str
+
+
+class Strings(Collection):
+    """Strings, from ``str`` or Biopython records.
+
+    ``"text"`` is literal Unicode. ``"dna"`` and ``"protein"`` fold case, and DNA reads U as T.
+
+    >>> Strings(["ACGT", "acgu"], alphabet="dna")[1]
+    'acgu'
+    """
+
+    noun = "strings"
+    alphabet: str
+    values: Array  # code points, as written
+    offsets: Array
+
+    def __init__(
+        self, items: Any, alphabet: str | None = None, *, ids: Any = None, target: Any = None
+    ) -> None:
+        listed = self._listed(items, single=_is_biopython(items))
+        self.alphabet = alphabet or _own_alphabet(listed) or "text"
+        check_choice("alphabet", self.alphabet, ALPHABETS)
+        if ids is None and listed and all(map(_is_record, listed)):
+            ids = [record.id for record in listed]
+        texts = [text if isinstance(text, str) else _text(i, text) for i, text in enumerate(listed)]
+        self.offsets = offsets_of([len(text) for text in texts])
+        joined = "".join(texts)
+        if self.alphabet in BIOLOGICAL and (strays := BIOLOGICAL[self.alphabet].strays(joined)):
+            raise ValueError(
+                f"item {owner_of(self.offsets, joined.index(strays[0]))} holds {strays[0]!r}, "
+                f"which is not in the {self.alphabet} alphabet: remove it, or use another alphabet"
+            )
+        codec, dtype = ("ascii", "u1") if joined.isascii() else ("utf-32-le", "<u4")
+        self.values = np.frombuffer(bytearray(joined, codec, "surrogatepass"), dtype)
+        super().__init__(items, ids=ids, target=target)
+
+    @classmethod
+    def of(cls, items: Any, like: Self | None = None) -> Self:
+        if isinstance(items, cls):
+            return items
+        strings = cls(items)
+        if like is not None and strings.alphabet == "text" != like.alphabet:
+            return cls(strings, like.alphabet)
+        return strings
+
+    def check_comparable(self, other: Self) -> None:
+        if self.alphabet != other.alphabet:
+            raise ValueError(
+                f"cannot compare {self.alphabet} strings with {other.alphabet} strings: give both "
+                "one alphabet with Strings(..., alphabet=), or with the reader's kind option"
+            )
+
+    def folded(self) -> Array:
+        """The code points as they are compared. In DNA and protein, a non-letter is AMBIGUOUS."""
+        return self.values if self.alphabet == "text" else _FOLDING[self.alphabet][self.values]
+
+    @property
+    def sizes(self) -> Array:
+        return sizes_of(self.offsets)
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    def _item(self, position: int) -> Any:
+        text = decode(self.values[self.offsets[position] : self.offsets[position + 1]])
+        if self.alphabet == "text":
+            return text
+        sequence = Sequence(text)
+        sequence.alphabet = self.alphabet
+        return sequence
+
+    def _keep(self, selection: Selection) -> None:
+        self.offsets, letters = select(self.offsets, selection)
+        self.values = self.values[letters]
+
+
+def decode(code_points: Array) -> str:
+    codec = "ascii" if code_points.itemsize == 1 else "utf-32-le"
+    return code_points.tobytes().decode(codec, "surrogatepass")
+
+
+def guess_alphabet(sequences: list[str]) -> str:
+    """DNA if nine tenths of the unambiguous letters are ACGTU, otherwise protein."""
+    step = len(sequences) // 1000 + 1
+    sample = "".join(sequence[:10_000] for sequence in sequences[::step]).upper()
+    bases = sum(map(sample.count, "ACGTU"))
+    others = sum(map(sample.count, set(string.ascii_uppercase) - set("ACGTUNX")))
+    # Primers and consensus sequences are rich in ambiguity codes, but have none of these.
+    only_protein = sum(map(sample.count, "EFILPQ"))
+    is_dna = bases >= 9 * others or (bases >= 2 * others and not only_protein)
+    return "dna" if is_dna else "protein"
+
+
+def _is_record(item: object) -> bool:
+    return is_instance(item, "Bio.SeqRecord", "SeqRecord")
+
+
+def _is_biopython(item: object) -> bool:
+    return _is_record(item) or any(is_instance(item, "Bio.Seq", n) for n in ("Seq", "MutableSeq"))
+
+
+def _text(position: int, item: Any) -> str:
+    if not _is_biopython(item):
+        raise wrong_item(position, item, "a str or a Biopython record")
+    return str(item.seq if _is_record(item) else item)
+
+
+def _own_alphabet(items: list[Any]) -> str | None:
+    """The alphabet that the items bring with them. Biopython's go by content, like a FASTA file."""
+    alphabets = {item.alphabet for item in items if isinstance(item, Sequence)}
+    if len(alphabets) > 1:
+        raise ValueError("the list mixes DNA and protein: compare one kind at a time")
+    if not alphabets and items and all(map(_is_biopython, items)):
+        return guess_alphabet([_text(position, item) for position, item in enumerate(items)])
+    return alphabets.pop() if alphabets else None

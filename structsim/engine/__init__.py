@@ -1,0 +1,1 @@
+"""The loops behind every measure: tiles, threads, memory, progress and the verbs."""

@@ -1,0 +1,53 @@
+"""What the engine asks of a measure."""
+
+from abc import ABC, abstractmethod
+from typing import Any, Self
+
+from structsim.data.collection import Collection
+from structsim.data.ragged import Array
+from structsim.engine.workers import Workers
+
+
+class Comparison(ABC):
+    """A measure bound to its data: any tile of the matrix can be asked for, from any thread."""
+
+    # A rough time for one pair. It only sizes the tiles.
+    seconds_per_pair: float = 5e-9
+    # If the values are whole numbers, a bound on them.
+    largest_count: float = 0
+
+    @abstractmethod
+    def tile(self, rows: slice, columns: slice) -> Array:
+        """A new C-ordered float64 array of those rows and columns."""
+
+    def self_values(self, workers: Workers) -> tuple[Array, Array]:
+        """The value of each row's item with itself, and of each column's.
+
+        Only a similarity that is not normalised is asked for them.
+        """
+        raise NotImplementedError
+
+
+class Comparable(ABC):
+    """A measure, as the engine sees it. ``y=None`` compares ``x`` with itself."""
+
+    @property
+    @abstractmethod
+    def is_distance(self) -> bool:
+        """Whether larger values mean less alike."""
+
+    @abstractmethod
+    def collect(self, items: Any, like: Any = None) -> Collection:
+        """The items as a collection that this measure takes, read the way that ``like`` was."""
+
+    @abstractmethod
+    def resolved(self, reference: Any, workers: Workers | None = None) -> Self:
+        """A copy with every ``"auto"`` parameter fixed from the reference items."""
+
+    @abstractmethod
+    def compare(self, x: Any, y: Any | None, workers: Workers) -> Comparison:
+        """Do the work that all tiles share."""
+
+    @abstractmethod
+    def as_distance(self) -> "Comparable":
+        """The distance that ``distances`` returns for this measure."""

@@ -1,0 +1,100 @@
+"""Where tiles go: an array in memory, or a ``.npy`` file."""
+
+import contextlib
+import os
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from structsim.compiled.jit import jit
+from structsim.data.ragged import Array
+from structsim.engine.machine import TooLargeError, format_bytes, require_memory
+from structsim.messages import quoted
+
+
+class MatrixSink:
+    """Writes each tile into a matrix, and its mirror image too if that is symmetric."""
+
+    def __init__(self, matrix: Array, symmetric: bool) -> None:
+        self._matrix, self._symmetric = np.asarray(matrix), symmetric
+
+    def __call__(self, rows: slice, columns: slice, tile: Array) -> None:
+        if self._symmetric:
+            _write_mirrored(tile, rows.start, columns.start, self._matrix)
+        else:
+            self._matrix[rows, columns] = tile
+
+
+@jit
+def _write_mirrored(tile: Array, top: int, left: int, matrix: Array) -> None:
+    """Only cells on or above the diagonal are read, so the result is symmetric to the last bit."""
+    height, width = tile.shape
+    for row in range(height):
+        first = min(max(0, top + row - left), width)
+        source, target = tile[row, first:], matrix[top + row, left + first :]
+        for column in range(len(source)):
+            target[column] = source[column]
+    for column in range(width):
+        target = matrix[left + column, top:]
+        for row in range(min(height, left + column - top)):
+            target[row] = tile[row, column]
+
+
+@contextlib.contextmanager
+def whole_file(path: Path) -> Iterator[Path]:
+    """A temporary path that becomes ``path`` on success, and is removed otherwise."""
+    path = path.resolve()
+    if path.exists() and not path.is_file():
+        raise ValueError(f"cannot write {path}: it is not a regular file, so name one")
+    if not path.parent.is_dir():
+        raise ValueError(f"cannot write {path.name}: create the folder {path.parent} first")
+    partial = path.with_name(f".{path.name}.{os.urandom(4).hex()}.partial")
+    try:
+        partial.touch()
+        yield partial
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+@contextlib.contextmanager
+def open_matrix(out: Any, shape: tuple[int, int], dtype: Any) -> Iterator[Array]:
+    """The matrix to fill for ``out=``, once it is known to fit."""
+    if dtype is None:
+        dtype = out.dtype if isinstance(out, np.ndarray) else np.float64
+    dtype = np.dtype(dtype)
+    if dtype not in (np.float32, np.float64):
+        raise ValueError(f"dtype must be float64 or float32, not {dtype}")
+    size = shape[0] * shape[1] * dtype.itemsize
+    if out is None:
+        if size > 2**20:
+            way_out = "write it to disk with out='K.npy' (-o K.npy), or compare fewer items"
+            require_memory(size, _described(shape, dtype), way_out)
+        yield np.empty(shape, dtype)
+    elif isinstance(out, np.ndarray):
+        if out.shape != shape or out.dtype != dtype or not out.flags.writeable:
+            raise ValueError(f"out must be {_described(shape, dtype)} that can be written to")
+        yield out
+    elif isinstance(out, str | os.PathLike) and Path(out).suffix.lower() == ".npy":
+        with whole_file(Path(out)) as partial:
+            if size > (free := shutil.disk_usage(partial).free):
+                raise TooLargeError(
+                    f"{_described(shape, dtype)} needs {format_bytes(size)}, and its disk has "
+                    f"{format_bytes(free)} free: choose another disk, or compare fewer items"
+                )
+            matrix = np.lib.format.open_memmap(partial, "w+", dtype, shape)
+            if hasattr(os, "posix_fallocate"):
+                # A disk that fills up under a memory map would kill the process.
+                with partial.open("r+b") as file:
+                    os.posix_fallocate(file.fileno(), 0, partial.stat().st_size)
+            yield matrix
+            matrix.flush()
+    else:
+        raise TypeError(f"out must be an array or a path that ends in .npy, not {quoted(out)}")
+
+
+def _described(shape: tuple[int, int], dtype: Any) -> str:
+    return f"a {shape[0]:,} × {shape[1]:,} {dtype} matrix"

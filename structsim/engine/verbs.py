@@ -1,0 +1,104 @@
+"""The functions that turn a measure and items into a matrix."""
+
+import os
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from structsim.data.collection import Collection
+from structsim.data.ragged import Array
+from structsim.engine.contract import Comparable
+from structsim.engine.sinks import MatrixSink, open_matrix
+from structsim.engine.tiles import run_tiles
+from structsim.engine.workers import Workers
+from structsim.messages import notify
+
+
+def gram(
+    measure: Comparable,
+    X: Any,
+    Y: Any = None,
+    *,
+    threads: int | None = None,
+    dtype: DTypeLike | None = None,
+    progress: bool | None = None,
+    out: Array | str | os.PathLike[str] | None = None,
+) -> Array:
+    """The similarity of every item of ``X`` to every item of ``Y``, or of ``X`` itself.
+
+    ``threads`` defaults to the cores that this process may use, and ``dtype`` to float64.
+    ``progress=None`` shows a bar on long work in a terminal. ``out`` is an array to fill, or a
+    ``.npy`` path, for which the result is a memory map of the finished file.
+
+    >>> from structsim import Spectrum
+    >>> gram(Spectrum(k=2), ["abab", "ab"])
+    array([[5., 2.],
+           [2., 1.]])
+    """
+    check_similarity(measure)
+    return fill_matrix(measure, X, Y, Workers(threads, progress), dtype, out)
+
+
+def distances(
+    measure: Comparable,
+    X: Any,
+    Y: Any = None,
+    *,
+    threads: int | None = None,
+    dtype: DTypeLike | None = None,
+    progress: bool | None = None,
+    out: Array | str | os.PathLike[str] | None = None,
+) -> Array:
+    """The distance from every item of ``X`` to every item of ``Y``, with the options of ``gram``.
+
+    A distance gives its own values. A similarity s gives 1 - s for the Jaccard, Dice and overlap
+    matches, sqrt(2 - 2s) if it is a normalised kernel, and otherwise sqrt(kxx - 2kxy + kyy).
+    Without ``Y``, the diagonal is exactly 0.
+
+    >>> from structsim import Jaccard
+    >>> distances(Jaccard(), [{1, 2}], [{1, 2}, {2}])
+    array([[0. , 0.5]])
+    """
+    check_measure(measure)
+    return fill_matrix(measure.as_distance(), X, Y, Workers(threads, progress), dtype, out)
+
+
+def check_measure(measure: Any) -> None:
+    if isinstance(measure, type) and issubclass(measure, Comparable):
+        raise TypeError(f"got the class {measure.__name__}: call it, as in {measure.__name__}()")
+    if not isinstance(measure, Comparable):
+        raise TypeError(
+            f"expected a measure such as WeisfeilerLehman(), not a {type(measure).__name__}"
+        )
+
+
+def check_similarity(measure: Any) -> None:
+    check_measure(measure)
+    if measure.is_distance:
+        raise TypeError(
+            f"{measure!r} is a distance, not a similarity: make a kernel of it with "
+            f"RBF({measure!r}), or call distances"
+        )
+
+
+def fill_matrix(
+    measure: Comparable, X: Any, Y: Any, workers: Workers, dtype: Any = None, out: Any = None
+) -> Array:
+    """The measure's own values, whether it is a similarity or a distance."""
+    if isinstance(X, Collection) or Y is None:
+        x = measure.collect(X)
+        y = None if Y is None else measure.collect(Y, like=x)
+    else:
+        y = measure.collect(Y)
+        x = measure.collect(X, like=y)
+    reference = x if y is None else y
+    x.check_comparable(reference)
+    shape = (len(x), len(reference))
+    with open_matrix(out, shape, dtype) as matrix:
+        if matrix.size:
+            comparison = measure.resolved(reference, workers).compare(x, y, workers)
+            if matrix.dtype == np.float32 and comparison.largest_count > 2**24:
+                notify("float32 rounds counts above 16,777,216: use float64 to keep them exact")
+            run_tiles(comparison, shape, y is None, MatrixSink(matrix, y is None), workers)
+    return np.load(out, mmap_mode="r+") if isinstance(out, str | os.PathLike) else matrix

@@ -1,0 +1,1 @@
+"""The measures: two families, their combinations, and one folder for each kind of data."""

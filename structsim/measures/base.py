@@ -1,0 +1,109 @@
+"""What all measures share: parameters, properties and one pair."""
+
+import copy
+import dataclasses
+from typing import Any, ClassVar, Self
+
+from structsim.data.collection import Collection
+from structsim.engine.contract import Comparable
+from structsim.engine.verbs import fill_matrix
+from structsim.engine.workers import Workers
+from structsim.messages import suggestion
+
+
+@dataclasses.dataclass
+class Measure(Comparable):
+    """Parameters and a formula. Subclass ``FeatureMeasure`` or ``PairMeasure``, as a dataclass."""
+
+    # The collection that the measure takes.
+    takes: ClassVar[type[Collection]]
+    # Its name on the command line, besides the class's own.
+    short_name: ClassVar[str | None] = None
+
+    def __post_init__(self) -> None:
+        self.check()
+
+    def check(self) -> None:
+        """Raise if a parameter is invalid."""
+
+    @property
+    def is_distance(self) -> bool:
+        return False
+
+    @property
+    def is_psd(self) -> bool:
+        """Whether every Gram matrix is positive semi-definite."""
+        return False
+
+    @property
+    def is_metric(self) -> bool:
+        """Whether the values of ``distances`` obey the triangle inequality."""
+        return self.is_psd
+
+    @property
+    def is_normalized(self) -> bool:
+        """Whether the values already lie between 0 and 1."""
+        return False
+
+    def collect(self, items: Any, like: Any = None) -> Collection:
+        return self.takes.of(items, like)
+
+    def resolved(self, reference: Any, workers: Workers | None = None) -> Self:
+        self.check()
+        resolved = copy.copy(self)
+        for name, inner in self._inner_measures().items():
+            setattr(resolved, name, inner.resolved(reference, workers))
+        return resolved
+
+    def normalized(self) -> "Measure":
+        """The cosine k(x, y) / sqrt(k(x, x) k(y, y)), and 0 for an item with no features."""
+        from structsim.measures.derived import Normalized
+
+        return Normalized(self)
+
+    def as_distance(self) -> "Measure":
+        from structsim.measures.derived import KernelDistance
+
+        return self if self.is_distance else KernelDistance(self)
+
+    def __call__(self, first: Any, second: Any) -> float:
+        """The value for one pair of items."""
+        pair = self.collect([first, second])
+        first, second = pair.part(slice(0, 1)), pair.part(slice(1, 2))
+        return float(fill_matrix(self, first, second, Workers(1))[0, 0])
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """The parameters, as scikit-learn asks for them.
+
+        A wrapped measure's parameters also go by their bare names, so that ``iterations`` reaches
+        ``WeisfeilerLehman().normalized()``.
+        """
+        params = {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}
+        if deep:
+            for name, inner in self._inner_measures().items():
+                for key, value in inner.get_params().items():
+                    params[f"{name}__{key}"] = value
+                    params.setdefault(key, value)
+        return params
+
+    def set_params(self, **params: Any) -> Self:
+        """Change parameters in place. If one is invalid, none is changed."""
+        own = self.get_params(deep=False)
+        changed = copy.copy(self)
+        vars(changed).update({key: params.pop(key) for key in own if key in params})
+        for name, inner in changed._inner_measures().items():
+            known = inner.get_params()
+            keys = [key for key in params if key.removeprefix(f"{name}__") in known]
+            passed = {key.removeprefix(f"{name}__"): params.pop(key) for key in keys}
+            if passed:
+                setattr(changed, name, copy.copy(inner).set_params(**passed))
+        for key in params:
+            names = [name for name in self.get_params() if "__" not in name]
+            way_out = suggestion(key, names) if names else "it takes none"
+            raise ValueError(f"{type(self).__name__} has no parameter {key!r}: {way_out}")
+        changed.check()
+        vars(self).update(vars(changed))
+        return self
+
+    def _inner_measures(self) -> dict[str, "Measure"]:
+        return {name: value for name, value in vars(self).items() if isinstance(value, Measure)}

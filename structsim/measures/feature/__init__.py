@@ -1,0 +1,1 @@
+"""The feature family: count substructures, then compare the counts."""

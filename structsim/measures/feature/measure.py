@@ -1,0 +1,112 @@
+"""The base of every measure that counts features."""
+
+from abc import abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Generic, TypeVar
+
+import numpy as np
+
+from structsim.data.collection import Collection
+from structsim.data.ragged import Array, batches, sizes_of
+from structsim.engine.contract import Comparison
+from structsim.engine.workers import Workers
+from structsim.measures.base import Measure
+from structsim.measures.derived import Complement, Mapped
+from structsim.measures.feature.counts import Counts
+from structsim.measures.feature.matches import MATCHES
+from structsim.measures.feature.product import Product
+from structsim.messages import check_choice, counted, notify, quoted
+
+Items = TypeVar("Items", bound=Collection)
+
+# So many occurrences, and the table that tallies them, stay in cache.
+OCCURRENCES_PER_BATCH = 2**16
+_SECONDS_PER_OCCURRENCE = 2e-8
+
+
+@dataclass
+class FeatureMeasure(Measure, Generic[Items]):
+    """A measure that supplies ``count``. Its ``match`` says how counts x and y are compared:
+
+    - ``"dot"``: the sum of x * y;
+    - ``"min"``: the sum of min(x, y);
+    - ``"jaccard"``: that over the sum of max(x, y);
+    - ``"dice"``: that over the mean of the two totals;
+    - ``"overlap"``: that over the smaller total.
+    """
+
+    if not TYPE_CHECKING:
+        # Not a field here, or it would come first among every subclass's parameters.
+        match = "dot"
+    else:
+
+        @property
+        def match(self) -> str: ...
+
+    @abstractmethod
+    def count(self, items: Items) -> Counts:
+        """The features of a batch of items. An id must depend only on the feature's content."""
+
+    def feature_names(self, items: Items) -> Mapping[int, str]:
+        """A readable name for each feature id of a batch of items."""
+        return {}
+
+    def occurrences(self, items: Items) -> Array:
+        """About how many occurrences ``count`` goes through for each item. It sizes batches."""
+        return items.sizes
+
+    def check_items(self, x: Items, y: Items) -> None:
+        """Raise if this measure cannot compare the two collections."""
+
+    def check(self) -> None:
+        check_choice("match", self.match, MATCHES)
+
+    @property
+    def is_psd(self) -> bool:
+        return MATCHES[self.match].is_psd
+
+    @property
+    def is_metric(self) -> bool:
+        return MATCHES[self.match].is_metric
+
+    @property
+    def is_normalized(self) -> bool:
+        return MATCHES[self.match].ratio is not None
+
+    def as_distance(self) -> Measure:
+        return Complement(self) if self.is_normalized else super().as_distance()
+
+    def count_all(self, items: Items, workers: Workers) -> Counts:
+        """``count``, in batches on the workers."""
+        occurrences = self.occurrences(items)
+        parts = workers.map(
+            lambda batch: self.count(items.part(batch)),
+            batches(occurrences, OCCURRENCES_PER_BATCH),
+            label="counting features",
+            seconds=occurrences.sum() * _SECONDS_PER_OCCURRENCE,
+        )
+        return Counts.concatenate(parts)
+
+    def compare(self, x: Items, y: Items | None, workers: Workers) -> Comparison:
+        self.check_items(x, x if y is None else y)
+        sides = [x] if y is None or y is x else [x, y]
+        parts = [self.count_all(items, workers) for items in sides]
+        for items, counts in zip(sides, parts, strict=True):
+            self._report_empty(items, counts)
+        counts, match = Counts.concatenate(parts), MATCHES[self.match]
+        del parts
+        product = Product(counts, len(x), match.take_minimum, workers)
+        if match.ratio is None:
+            return product
+        return Mapped(product, match.ratio, product.self_values(workers))
+
+    def _report_empty(self, items: Items, counts: Counts) -> None:
+        if len(counts) != len(items):
+            raise ValueError(f"{self!r}.count must return one row for each item")
+        empty = np.flatnonzero(sizes_of(counts.offsets) == 0)
+        if len(empty):
+            notify(
+                f"{self!r} finds no features in {counted(len(empty), 'item')} of {len(items):,}, "
+                f"whose similarity to everything is 0 (first id: {quoted(items.ids[empty[0]])})"
+            )

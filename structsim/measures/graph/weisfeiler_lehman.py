@@ -1,0 +1,106 @@
+"""The Weisfeiler-Lehman subtree kernel."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from structsim.compiled.hashing import combine, mix
+from structsim.compiled.jit import jit
+from structsim.data.graph_arrays import GraphArrays
+from structsim.data.graphs import Graphs
+from structsim.data.labels import label_hashes, label_names
+from structsim.data.ragged import Array
+from structsim.measures.feature.counts import Counts
+from structsim.measures.feature.measure import FeatureMeasure
+from structsim.messages import check_flag, check_integer
+
+
+@dataclass
+class WeisfeilerLehman(FeatureMeasure[Graphs]):
+    """Count node labels at levels 0 to ``iterations`` (Shervashidze et al., 2011).
+
+    A node's next label is its label with the multiset of (edge label, neighbour's label). In- and
+    out-neighbours are told apart, and an undirected edge leads both ways. Unlabelled nodes share
+    one label. A self-loop makes a node its own neighbour once, parallel edges each count, and
+    weights are not used. ``match="min"`` is the optimal-assignment kernel.
+
+    >>> edge = [[0, 1], [1, 0]]
+    >>> WeisfeilerLehman(iterations=2)(edge, edge)
+    12.0
+    """
+
+    iterations: int = 5
+    edge_labels: bool = True
+    match: str = "dot"
+
+    takes = Graphs
+    short_name = "wl"
+
+    def check(self) -> None:
+        super().check()
+        check_integer("iterations", self.iterations, 0, 1000)
+        check_flag("edge_labels", self.edge_labels)
+
+    def check_items(self, x: Graphs, y: Graphs) -> None:
+        x.check_labels_match(y, "node")
+        if self.edge_labels and self.iterations:
+            x.check_labels_match(y, "edge")
+
+    def occurrences(self, items: Graphs) -> Array:
+        return items.sizes * (self.iterations + 1)
+
+    def count(self, items: Graphs) -> Counts:
+        labels = self._labels(items.arrays)
+        return Counts.tally(labels.ravel(), items.arrays.node_offsets * labels.shape[1])
+
+    def feature_names(self, items: Graphs) -> Mapping[int, str]:
+        """A level, a node's label and its neighbours'. Beyond level 1, the id tells them apart."""
+        graphs = items.arrays
+        own = label_names(graphs.node_labels, graphs.node_offsets[-1], "*")
+        bonds = label_names(graphs.edge_labels if self.edge_labels else None, len(graphs.edges), "")
+        sources, targets, edges = graphs.arcs()
+        directed = np.repeat(graphs.directed, np.diff(graphs.edge_offsets))[edges].tolist()
+        around: list[list[str]] = [[] for _ in own]
+        for source, target, edge, one_way in zip(sources, targets, edges, directed, strict=True):
+            around[source].append(f"{bonds[edge]}{'>' if one_way else '-'}{own[target]}")
+            if one_way:
+                around[target].append(f"{bonds[edge]}<{own[source]}")
+        names = {}
+        ids, places = np.unique(self._labels(graphs), return_index=True)
+        for key, place in zip(ids.tolist(), places.tolist(), strict=True):
+            node, level = divmod(place, self.iterations + 1)
+            neighbours = f"({', '.join(sorted(around[node]))})" if level else ""
+            names[key] = f"level {level}: {own[node]}{neighbours}" + f" #{key:016x}" * (level > 1)
+        return names
+
+    def _labels(self, graphs: GraphArrays) -> Array:
+        """Each node's hashed label at each level."""
+        nodes = graphs.node_offsets[-1]
+        sources, targets, edges = graphs.arcs()
+        edge_labels = graphs.edge_labels if self.edge_labels else None
+        labels = np.empty((nodes, self.iterations + 1), np.uint64)
+        labels[:, 0] = label_hashes(graphs.node_labels, nodes)
+        arc_labels = label_hashes(edge_labels, len(graphs.edges))[edges]
+        sums = np.zeros((2, nodes), np.uint64)
+        _refine(sources, targets, arc_labels, graphs.directed.any(), sums, labels)
+        return labels
+
+
+@jit
+def _refine(
+    sources: Array, targets: Array, arc_labels: Array, directed: bool, sums: Array, labels: Array
+) -> None:
+    """A multiset's hash is the sum of its members' hashes, which needs no sort."""
+    outward, inward = sums[0], sums[1 if directed else 0]
+    for node in range(len(labels)):
+        labels[node, 0] = mix(labels[node, 0])
+    for level in range(labels.shape[1] - 1):
+        for arc in range(len(sources)):
+            outward[sources[arc]] += combine(labels[targets[arc], level], arc_labels[arc])
+            if directed:
+                inward[targets[arc]] += combine(labels[sources[arc], level], arc_labels[arc])
+        for node in range(len(labels)):
+            label = combine(labels[node, level], outward[node])
+            labels[node, level + 1] = combine(label, inward[node])
+            outward[node] = inward[node] = 0

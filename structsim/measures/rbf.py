@@ -1,0 +1,73 @@
+"""A kernel from any distance."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+
+from structsim.data.collection import Collection
+from structsim.data.ragged import Array
+from structsim.engine.contract import Comparison
+from structsim.engine.verbs import check_measure, fill_matrix
+from structsim.engine.workers import Workers
+from structsim.measures.base import Measure
+from structsim.measures.derived import KernelDistance, Mapped, ones_for
+from structsim.messages import check_positive
+
+_SAMPLE_SIZE = 64
+
+
+@dataclass
+class RBF(Measure):
+    """The Gaussian of a distance: k(x, y) = exp(-gamma * d(x, y)²).
+
+    A similarity stands for its ``distances``. ``gamma="auto"`` is 1 over the median of the
+    positive d² among at most 64 evenly spaced reference items. Over DTW the result is not
+    positive semi-definite.
+
+    >>> from structsim import DTW
+    >>> round(RBF(DTW(), gamma=0.5)([0, 0], [1, 1]), 4)
+    0.3679
+    """
+
+    distance: Measure
+    gamma: float | str = "auto"
+
+    def check(self) -> None:
+        check_measure(self.distance)
+        if self.gamma != "auto":
+            check_positive("gamma, unless it is 'auto',", self.gamma)
+
+    @property
+    def is_psd(self) -> bool:
+        """A true kernel's distance is Euclidean, and so its Gaussian is a true kernel."""
+        distance = self.distance.as_distance()
+        return isinstance(distance, KernelDistance) and distance.measure.is_psd
+
+    @property
+    def is_normalized(self) -> bool:
+        return True
+
+    def collect(self, items: Any, like: Any = None) -> Collection:
+        return self.distance.collect(items, like)
+
+    def resolved(self, reference: Any, workers: Workers | None = None) -> Self:
+        items = self.collect(reference)
+        resolved = super().resolved(items, workers)
+        if self.gamma == "auto":
+            size = min(len(items), _SAMPLE_SIZE)
+            sample = items.part(np.linspace(0, len(items) - 1, size).astype(int))
+            distances = fill_matrix(resolved.distance.as_distance(), sample, None, workers or Workers())
+            squares = distances[distances > 1e-150] ** 2
+            resolved.gamma = float(1 / np.median(squares)) if squares.size else 1.0
+        return resolved
+
+    def compare(self, x: Any, y: Any | None, workers: Workers) -> Comparison:
+        distance = self.distance.as_distance()
+        return Mapped(distance.compare(x, y, workers), self._change, ones_for(x, y))
+
+    def _change(self, tile: Array, *_: Array) -> None:
+        with np.errstate(over="ignore", under="ignore"):
+            tile *= tile
+            tile *= -float(self.gamma)
+            np.exp(tile, out=tile)

@@ -1,0 +1,66 @@
+"""Similarity coefficients for sets, multisets and bit vectors."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from structsim.data.sets import Sets
+from structsim.engine.workers import Workers
+from structsim.measures.feature.counts import Counts
+from structsim.measures.feature.measure import FeatureMeasure
+
+
+@dataclass
+class _Coefficient(FeatureMeasure[Sets]):
+    takes = Sets
+
+    def count(self, items: Sets) -> Counts:
+        elements = items.elements
+        if len(elements.value_hashes) > 2 * len(elements.codes):  # a few items of a large collection
+            return Counts.tally(elements.hashes(), items.offsets, items.counts)
+        return Counts(items.offsets, elements.codes, items.counts, elements.value_hashes)
+
+    def count_all(self, items: Sets, workers: Workers) -> Counts:
+        return self.count(items)
+
+    def feature_names(self, items: Sets) -> Mapping[int, str]:
+        elements = items.elements
+        used = np.unique(elements.codes).tolist()
+        return {int(elements.value_hashes[code]): str(elements.values[code]) for code in used}
+
+
+@dataclass
+class Jaccard(_Coefficient):
+    """|x ∩ y| / |x ∪ y|. On multisets, the sum of minima over the sum of maxima.
+
+    >>> Jaccard()({1, 2, 3}, {2, 3, 4})
+    0.5
+    """
+
+    match = "jaccard"
+
+
+@dataclass
+class Dice(_Coefficient):
+    """2 |x ∩ y| / (|x| + |y|).
+
+    >>> Dice()({1, 2, 3}, {3})
+    0.5
+    """
+
+    match = "dice"
+
+
+@dataclass
+class Overlap(_Coefficient):
+    """|x ∩ y| / min(|x|, |y|). It is not positive semi-definite.
+
+    >>> Overlap()({1, 2, 3}, {3})
+    1.0
+    """
+
+    match = "overlap"
+
+
+Tanimoto = Jaccard

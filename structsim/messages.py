@@ -1,0 +1,77 @@
+"""How structsim words its warnings and its errors about parameters."""
+
+import difflib
+import math
+import numbers
+import os
+import sys
+import warnings
+from collections.abc import Iterable
+from typing import Any
+
+_PACKAGE_FOLDER = os.path.dirname(__file__) + os.sep
+
+
+class StructsimWarning(UserWarning):
+    """Something about the data that the user should know, such as skipped records."""
+
+
+def notify(message: str) -> None:
+    """Warn, pointing at the user's line and not at ours."""
+    frame, level = sys._getframe(), 1
+    while frame.f_back and frame.f_code.co_filename.startswith(_PACKAGE_FOLDER):
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, StructsimWarning, stacklevel=level)
+
+
+def counted(count: int, noun: str) -> str:
+    """
+    >>> counted(1, "record"), counted(1200, "record")
+    ('1 record', '1,200 records')
+    """
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def quoted(value: object) -> str:
+    """A user's value, short and on one line."""
+    text = " ".join(repr(str(value) if isinstance(value, str) else value).splitlines())
+    return text if len(text) <= 60 else f"{text[:57]}..."
+
+
+def suggestion(wrong: object, known: Iterable[str]) -> str:
+    """Name the closest known word, or else list them."""
+    words = list(known)
+    lowered = {word.lower(): word for word in words}
+    if close := difflib.get_close_matches(str(wrong).lower(), lowered, n=1):
+        return f"did you mean {lowered[close[0]]!r}?"
+    more = f" and {len(words) - 15} more" if len(words) > 15 else ""
+    return f"choose from {', '.join(map(quoted, words[:15]))}{more}"
+
+
+def check_integer(name: str, value: Any, least: int, most: int = sys.maxsize) -> None:
+    if isinstance(value, bool) or not isinstance(value, numbers.Integral):
+        raise TypeError(f"{name} must be a whole number, not {quoted(value)}")
+    if not least <= int(value) <= most:
+        bound = f"at least {least}" if int(value) < least else f"at most {most:,}"
+        raise ValueError(f"{name} must be {bound}, not {value}")
+
+
+def check_number(name: str, value: Any) -> None:
+    if isinstance(value, bool) or not isinstance(value, numbers.Real):
+        raise TypeError(f"{name} must be a number, not {quoted(value)}")
+
+
+def check_positive(name: str, value: Any) -> None:
+    check_number(name, value)
+    if not 0 < value < math.inf:
+        raise ValueError(f"{name} must be positive and finite, not {value}")
+
+
+def check_flag(name: str, value: Any) -> None:
+    if value not in (True, False):
+        raise TypeError(f"{name} must be true or false, not {quoted(value)}")
+
+
+def check_choice(name: str, value: Any, choices: Iterable[str]) -> None:
+    if not isinstance(value, str) or value not in choices:
+        raise ValueError(f"unknown {name} {quoted(value)}: {suggestion(value, choices)}")
