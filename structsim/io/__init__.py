@@ -1,0 +1,1 @@
+"""Readers, matrix writers, and measures written as text."""

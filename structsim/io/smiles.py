@@ -1,0 +1,129 @@
+"""Molecules from SMILES tables and ``.smi`` files."""
+
+import re
+from collections.abc import Iterable
+
+from structsim.data import chemistry
+from structsim.data.molecules import Molecules, stored_form
+from structsim.io.records import Records, Request
+from structsim.io.table import Table
+from structsim.messages import quoted
+
+_SMI_LINE = re.compile(r"(\S+(?:\s+\|[^|]*\|(?!\S))?)\s*(.*)")
+_HEADER_ROWS = 20
+_SAMPLE_ROWS = 20
+
+# A record's line, SMILES, id and target, and the reason if its row is already known to be bad.
+_Row = tuple[int, str, str, str, str]
+
+
+def read_smi(request: Request, text: str) -> Molecules:
+    """A SMILES on each line, and then its id. With a header line, the file is a table."""
+    lines = [(n, line.strip()) for n, line in enumerate(text.split("\n"), 1)]
+    lines = [(n, line) for n, line in lines if line and not line.startswith("#")]
+    if lines and any("smiles" in word.lower() for word in lines[0][1].split()[:2]):
+        if any(delimiter in lines[0][1] for delimiter in "\t,;"):
+            return read_table(request, text)
+        # The last column takes the rest of its line, so that a name may hold spaces.
+        splits = len(lines[0][1].split()) - 1
+        rows = ("\t".join(line.split(maxsplit=splits)) for line in text.split("\n"))
+        return read_table(request, "\n".join(rows))
+    request.refuse_columns("a SMILES file with no header")
+    matches = [(n, _SMI_LINE.fullmatch(line)) for n, line in lines]
+    return _parse(request, ((n, m[1], m[2].split("\t")[0], "", "") for n, m in matches if m))
+
+
+def read_table(request: Request, text: str) -> Molecules:
+    table = Table(text, request.path.name)
+    _take_header(table, request.column)
+    smiles = _smiles_column(table) if request.column is None else table.find(request.column)
+    target = None if request.target is None else table.find(request.target)
+    ids = _id_column(table, target) if request.id_column is None else table.find(request.id_column)
+
+    def row(line: int, cells: list[str]) -> _Row:
+        def cell(column: int | None) -> str:
+            return cells[column] if column is not None and column < len(cells) else ""
+
+        fault = ""
+        if table.header and any(cells[len(table.header) :]):
+            fault = (
+                f"the row has {len(cells)} cells and the header {len(table.header)}: "
+                f"quote any cell that holds {table.delimiter!r}"
+            )
+        return line, cell(smiles), cell(ids), cell(target), fault
+
+    return _parse(request, (row(*entry) for entry in table.rows if entry[1] != table.header))
+
+
+def _parse(request: Request, rows: Iterable[_Row]) -> Molecules:
+    records = Records(request)
+    with chemistry.quiet():
+        for line, smiles, id, target, fault in rows:
+            try:
+                molecule = None if fault else chemistry.parse_smiles(smiles)
+            except ValueError as error:
+                fault = str(error)
+            if fault:
+                records.skip(line, id, fault)
+            else:
+                records.keep(stored_form(molecule, len(records.items)), id, target)
+    return records.finish(Molecules.from_stored(records.items), request.target is not None)
+
+
+def _is_smiles(cell: str) -> bool:
+    try:
+        with chemistry.quiet():
+            chemistry.parse_smiles(cell)
+    except ValueError:
+        return False
+    return True
+
+
+def _molecule_columns(rows: list[tuple[int, list[str]]]) -> list[int]:
+    """The columns in which most filled cells are SMILES, and not all just a letter or two."""
+    found = []
+    for column in range(max((len(cells) for _, cells in rows), default=0)):
+        filled = [cells[column] for _, cells in rows if column < len(cells) and cells[column]]
+        parsed = list(filter(_is_smiles, filled))
+        if 2 * len(parsed) > len(filled) and max(map(len, parsed)) > 2:
+            found.append(column)
+    return found
+
+
+def _take_header(table: Table, column: str | None) -> None:
+    """The header is the row that names the SMILES column, or else a first row with no molecule."""
+    wanted = (column or "smiles").strip().casefold()
+    for position, (_, cells) in enumerate(table.rows[:_HEADER_ROWS]):
+        if wanted in map(str.casefold, cells):
+            table.take_header(position)
+            return
+    if table.rows:
+        first = table.rows[0][1]
+        columns = _molecule_columns(table.rows[:_SAMPLE_ROWS])
+        if not any(_is_smiles(first[column]) for column in columns if column < len(first)):
+            table.take_header()
+
+
+def _smiles_column(table: Table) -> int:
+    names = [name.casefold() for name in table.header]
+    if "smiles" in names:
+        return table.find("smiles")
+    named = [column for column, name in enumerate(names) if "smiles" in name]
+    if len(named) == 1:
+        return named[0]
+    by_content = _molecule_columns(table.rows[:_SAMPLE_ROWS])
+    found = [column for column in named if column in by_content] or by_content
+    if len(found) == 1:
+        return found[0]
+    shown = [quoted(table.header[c]) if c < len(names) else str(c + 1) for c in found or range(len(names))]
+    problem = "several columns of SMILES" if found else "no column of SMILES among"
+    raise ValueError(
+        f"{table.name} has {problem} ({', '.join(shown[:8])}{', ...' * (len(shown) > 8)}): "
+        "name the one to read with column= (--column)"
+    )
+
+
+def _id_column(table: Table, target: int | None) -> int | None:
+    names = [name.casefold() for name in table.header]
+    found = (names.index(name) for name in ("id", "name") if name in names)
+    return next((column for column in found if column != target), None)

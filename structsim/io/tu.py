@@ -1,0 +1,162 @@
+"""Graphs from a folder in TUDataset's format."""
+
+import io
+from pathlib import Path
+
+import numpy as np
+
+from structsim.data.graph_arrays import GraphArrays
+from structsim.data.graphs import Graphs
+from structsim.data.labels import Labels
+from structsim.data.ragged import Array, offsets_of
+from structsim.io.records import Request, parse_target
+from structsim.io.text import read_text
+from structsim.messages import counted, notify, quoted
+
+_MOST_GRAPHS_WITHOUT_NODES = 1_000_000
+
+
+class _Files:
+    """The files ``NAME_A.txt``, ``NAME_graph_indicator.txt`` and so on, gzipped or not."""
+
+    def __init__(self, path: Path) -> None:
+        found = [path] if path.is_file() else _edge_files(path, "") or _edge_files(path, "*/")
+        if len(found) != 1:
+            problem = f"{len(found)} data sets" if found else "no file that ends in _A.txt"
+            raise ValueError(f"{path} holds {problem}: name the folder of one TU data set")
+        self._folder, self._name = found[0].parent, found[0].name.rpartition("_A.txt")[0]
+
+    def name(self, part: str) -> str:
+        return f"{self._name}_{part}.txt"
+
+    def text(self, part: str) -> str | None:
+        paths = (self._folder / (self.name(part) + ending) for ending in ("", ".gz"))
+        return next((read_text(path) for path in paths if path.is_file()), None)
+
+    def lines(self, part: str) -> list[str] | None:
+        text = self.text(part)
+        return None if text is None else [line for line in map(str.strip, text.split("\n")) if line]
+
+    def integers(self, part: str, width: int) -> Array:
+        if (text := self.text(part)) is None:
+            raise ValueError(f"{self._folder} has no {self.name(part)}: add it")
+        if not text.strip():
+            return np.empty((0, width), np.int64)
+        spaced = text.replace(",", " ").replace(";", " ")
+        try:
+            rows = np.loadtxt(io.StringIO(spaced), np.int64, ndmin=2)
+            if rows.shape[1] == width:
+                return rows
+        except ValueError:
+            pass
+        for number, line in enumerate(spaced.split("\n"), 1):
+            words = line.partition("#")[0].split()
+            if words and not (len(words) == width and all(w.isascii() and w.isdigit() and len(w) < 19 for w in words)):
+                break
+        raise ValueError(
+            f"{self.name(part)}, line {number}: expected {counted(width, 'whole number')}, "
+            f"not {quoted(line.strip())}"
+        )
+
+    def labels(self, part: str, count: int, of: str) -> Labels | None:
+        """A label is a whole number or text; or a tuple of them, from several columns."""
+        if (lines := self.lines(part)) is None:
+            return None
+        self.check_count(part, len(lines), count, of)
+        written = Labels.of(lines)
+        cells = ([_label(cell.strip()) for cell in line.split(",")] for line in written.values)
+        parsed = Labels.of([row[0] if len(row) == 1 else tuple(row) for row in cells])
+        return parsed[written.codes]
+
+    def check_count(self, part: str, lines: int, count: int, of: str) -> None:
+        if lines != count:
+            raise ValueError(
+                f"{self.name(part)} has {counted(lines, 'line')} for {counted(count, of)}: "
+                f"it needs one for each {of}"
+            )
+
+
+def _edge_files(folder: Path, depth: str) -> list[Path]:
+    paths = [*folder.glob(f"{depth}*_A.txt")] or [*folder.glob(f"{depth}*_A.txt.gz")]
+    return [path for path in paths if not path.name.startswith("._")]
+
+
+def _label(cell: str) -> int | float | str:
+    try:
+        number = float(cell)
+    except ValueError:
+        return cell
+    return int(cell) if cell.lstrip("+-").isdecimal() else number if number == number else cell
+
+
+def read_folder(request: Request) -> Graphs:
+    request.refuse_columns("a TU data set (its graph labels are the target)")
+    files = _Files(request.path)
+    graph_of = files.integers("graph_indicator", 1)[:, 0] - 1
+    ends = files.integers("A", 2) - 1
+    target, task = _target(files)
+    most = len(graph_of) + _MOST_GRAPHS_WITHOUT_NODES if target is None else len(target)
+    _check_range(files.name("graph_indicator"), graph_of, most, "graph")
+    _check_range(files.name("A"), ends, len(graph_of), "node")
+    graphs = int(graph_of.max(initial=-1)) + 1 if target is None else len(target)
+    if not graphs:
+        raise ValueError(f"{files.name('graph_indicator')} is empty: it needs a line for each node")
+    if len(crossing := np.flatnonzero(graph_of[ends[:, 0]] != graph_of[ends[:, 1]])):
+        raise ValueError(
+            f"{files.name('A')}, entry {crossing[0] + 1}: the edge joins two graphs: "
+            f"check it against {files.name('graph_indicator')}"
+        )
+    node_labels = files.labels("node_labels", len(graph_of), "node")
+    edge_labels = files.labels("edge_labels", len(ends), "edge")
+
+    # Nodes need not be listed graph by graph.
+    nodes = np.argsort(graph_of, kind="stable")
+    place = np.empty_like(nodes)
+    place[nodes] = np.arange(len(nodes))
+    node_offsets = offsets_of(np.bincount(graph_of, minlength=graphs))
+    kept, directed = _distinct_edges(place[ends], len(nodes), edge_labels)
+    if directed:
+        notify(f"{files.name('A')} does not list every edge both ways, so the graphs are directed")
+    graph_of_edge = graph_of[ends[kept, 0]]
+    arrays = GraphArrays(
+        node_offsets,
+        offsets_of(np.bincount(graph_of_edge, minlength=graphs)),
+        (place[ends[kept]] - node_offsets[graph_of_edge, None]).astype(np.uint32),
+        np.full(graphs, directed),
+        None if node_labels is None else node_labels[nodes],
+        None if edge_labels is None else edge_labels[kept],
+    )
+    result = Graphs(arrays, ids=range(1, graphs + 1), target=target)
+    result.task = task
+    return result
+
+
+def _target(files: _Files) -> tuple[Array | None, str | None]:
+    for part, task in (("graph_labels", "classification"), ("graph_attributes", "regression")):
+        # Several columns are several targets, and none of them is the one.
+        if (lines := files.lines(part)) and not any("," in line for line in lines):
+            return parse_target(lines), task
+    return None, None
+
+
+def _check_range(name: str, numbers: Array, count: int, noun: str) -> None:
+    if len(outside := np.argwhere((numbers < 0) | (numbers >= count))):
+        raise ValueError(
+            f"{name}, entry {outside[0, 0] + 1}: there is no {noun} "
+            f"{numbers[tuple(outside[0])] + 1}: {noun}s are numbered from 1 to {count:,}"
+        )
+
+
+def _distinct_edges(ends: Array, nodes: int, labels: Labels | None) -> tuple[Array, bool]:
+    """The lines to keep, in node order, and whether they are directed.
+
+    The file is an adjacency matrix, so a repeated line adds nothing, and an undirected edge
+    stands in it twice.
+    """
+    forward, backward = ends[:, 0] * nodes + ends[:, 1], ends[:, 1] * nodes + ends[:, 0]
+    if labels is not None:
+        ranks = np.unique(np.concatenate([forward, backward]), return_inverse=True)[1]
+        forward, backward = ranks.reshape(2, -1) * len(labels.values) + labels.codes
+    distinct, kept = np.unique(forward, return_index=True)
+    directed = not np.array_equal(distinct, np.sort(backward[kept]))
+    return (kept if directed else kept[ends[kept, 0] <= ends[kept, 1]]), directed

@@ -1,0 +1,146 @@
+"""Time series in the UCR and UEA archives' formats: ``.tsv`` and ``.ts``."""
+
+import re
+
+import numpy as np
+
+from structsim.data.collection import UNUSABLE, first_unusable
+from structsim.data.ragged import Array
+from structsim.data.series import Series
+from structsim.io.records import NUMBER, Records, Request
+from structsim.messages import counted, notify, quoted
+
+_GAPS = {"", "?", "na", "nan", "n/a", "#n/a"}
+_SEARCHED_LINES = 10
+
+
+def looks_like_rows(text: str) -> bool:
+    """Whether some early line is a class followed by numbers, with no molecule's letters."""
+    for line in text.lstrip().split("\n", _SEARCHED_LINES)[:_SEARCHED_LINES]:
+        if _is_row(_cells(line)):
+            return True
+    return False
+
+
+def _is_row(cells: list[str]) -> bool:
+    numbers = [cell for cell in cells[1:] if cell.strip().lower() not in _GAPS]
+    return len(cells) > 2 and bool(numbers) and all(NUMBER.fullmatch(c.strip()) for c in numbers)
+
+
+def _cells(line: str) -> list[str]:
+    line = line.replace('"', "")
+    for delimiter in "\t;":
+        if delimiter in line:
+            return line.replace(",", ".").split(delimiter)
+    return line.split(",") if "," in line else line.split()
+
+
+def read_rows(request: Request, text: str) -> Series:
+    """One series on each line: its class, and then its values."""
+    request.refuse_columns("a UCR file (its first column is the target)")
+    reader = _SeriesRecords(request)
+    rows = [(n, _cells(line)) for n, line in enumerate(text.split("\n"), 1)]
+    rows = [(n, c) for n, c in rows if any(map(str.strip, c)) and not c[0].startswith("#")]
+    if rows and _counts_up(rows[0][1][1:]):
+        reader.records.skip(rows.pop(0)[0], "", "the row numbers the columns, like a header")
+    for line, cells in rows:
+        reader.add(line, [cells[1:]], cells[0].strip())
+    series = reader.finish(has_target=True, task="classification")
+    target = series.target
+    if target is not None and target.dtype.kind == "f" and np.nanmax(target % 1, initial=0):
+        raise ValueError(
+            f"{request.path.name} starts its rows with fractions, where a UCR file has each "
+            "series' class: add a first column of classes, or pass the array to Series"
+        )
+    return series
+
+
+def _counts_up(cells: list[str]) -> bool:
+    """As in the header that pandas writes for unnamed columns."""
+    firsts = (0, 1) if len(cells) > 4 else ()
+    return any(cells == [str(first + n) for n in range(len(cells))] for first in firsts)
+
+
+def read_ts(request: Request, text: str) -> Series:
+    """``@`` tags, then one series on each line: channels between colons, and the target last."""
+    request.refuse_columns("a .ts file (its last field is the target)")
+    data = re.search(r"^[ \t]*@data[ \t]*$", text, re.IGNORECASE | re.MULTILINE)
+    if data is None:
+        raise ValueError(f"{request.path.name} has no '@data' line: add one above the series")
+    head = text[: data.start()].lower()
+    tags = dict(re.findall(r"^[ \t]*@(\w+)[ \t]+(\S+)", head, re.MULTILINE))
+    if tags.get("timestamps") == "true":
+        raise ValueError(f"{request.path.name} has time stamps: resample it to plain values first")
+    tasks = {"classlabel": "classification", "targetlabel": "regression"}
+    task = next((task for tag, task in tasks.items() if tags.get(tag) == "true"), None)
+    length = tags.get("serieslength", "") if tags.get("equallength") == "true" else ""
+    channels = "1" if tags.get("univariate") == "true" else tags.get("dimensions", "")
+    reader = _SeriesRecords(request, int(channels) if channels.isdecimal() else None)
+    for line, row in enumerate(text[data.end() :].split("\n"), head.count("\n") + 1):
+        if not row.strip() or row.lstrip().startswith(("#", "%")):
+            continue
+        fields = row.split(":")
+        target = fields.pop().strip() if task else ""
+        cells = [field.split(",") for field in fields]
+        if not cells:
+            reader.records.skip(line, "", "the row has no target after a colon")
+        elif length.isdecimal() and len(cells[0]) != int(length):
+            reader.records.skip(line, "", f"the row has {len(cells[0])} points, not {length}")
+        else:
+            reader.add(line, cells, target)
+    return reader.finish(task is not None, task)
+
+
+class _SeriesRecords:
+    """Turns cells into series: trailing gaps are padding, and the others are interpolated."""
+
+    def __init__(self, request: Request, channels: int | None = None) -> None:
+        self.records, self._channels = Records(request), channels
+        self._lines_with_gaps: list[int] = []
+
+    def add(self, line: int, channels: list[list[str]], target: str) -> None:
+        try:
+            points = self._points(channels)
+        except ValueError as error:
+            self.records.skip(line, "", error)
+            return
+        gaps = np.isnan(points)
+        if gaps.any():
+            self._lines_with_gaps.append(line)
+            for values, missing in zip(points.T, gaps.T, strict=True):
+                known = np.flatnonzero(~missing)
+                values[missing] = np.interp(np.flatnonzero(missing), known, values[known])
+        self._channels = len(channels)
+        self.records.keep(points, target=target)
+
+    def _points(self, channels: list[list[str]]) -> Array:
+        if self._channels not in (None, len(channels)):
+            raise ValueError(f"the row has {counted(len(channels), 'channel')}, not {self._channels}")
+        if len(set(map(len, channels))) > 1:
+            raise ValueError("the row's channels differ in length")
+        try:
+            points = np.array(channels, float).T
+        except ValueError:
+            points = np.array([list(map(_number, cells)) for cells in channels]).T
+        known = ~np.isnan(points)
+        if not known.any(axis=0).all():
+            raise ValueError("the row has no values")
+        if first_unusable(points[known]) is not None:
+            raise ValueError(f"the row holds {UNUSABLE.removeprefix('NaN, ')}")
+        return points[: np.flatnonzero(known.any(axis=1))[-1] + 1]
+
+    def finish(self, has_target: bool, task: str | None) -> Series:
+        series = self.records.finish(Series(self.records.items), has_target, task)
+        if lines := self._lines_with_gaps:
+            notify(
+                f"{self.records.request.path.name}: interpolated the gaps in {len(lines):,} "
+                f"series (the first is on line {lines[0]})"
+            )
+        return series
+
+
+def _number(cell: str) -> float:
+    try:
+        return np.nan if cell.strip().lower() in _GAPS else float(cell.replace("\N{MINUS SIGN}", "-"))
+    except ValueError:
+        raise ValueError(f"{quoted(cell)} is not a number") from None

@@ -1,0 +1,249 @@
+"""Score an SVM honestly: by nested cross-validation, or on test items."""
+
+import copy
+import warnings
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from sklearn import config_context
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.model_selection import ParameterGrid
+
+from structsim.data.collection import Collection
+from structsim.data.ragged import Array
+from structsim.engine.machine import require_memory
+from structsim.engine.verbs import check_similarity, fill_matrix
+from structsim.engine.workers import Workers
+from structsim.learn import targets
+from structsim.learn.svm import NOT_CONVERGED, quiet_solver
+from structsim.learn.tasks import Classification, Regression, Scored, Split, Task
+from structsim.measures.base import Measure
+from structsim.measures.rbf import RBF
+from structsim.messages import check_choice, check_integer, check_positive, counted, notify
+
+# Powers of two, so that each matrix is the one before it squared.
+_GAMMA_FACTORS = (0.25, 0.5, 1, 2, 4, 8)
+
+
+class Score(NamedTuple):
+    """The mean and standard deviation over the outer folds."""
+
+    mean: float
+    std: float
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """``baseline`` scores the commonest class or the mean. ``chosen`` has each fold's settings."""
+
+    task: str
+    scores: dict[str, Score]
+    baseline: dict[str, Score]
+    chosen: list[dict[str, Any]]
+    items: int
+    test_items: int
+    classes: list[Any] | None
+
+
+def evaluate(
+    measure: Measure,
+    X: Any,
+    y: Any = None,
+    *,
+    test: Any = None,
+    test_y: Any = None,
+    task: str | None = None,
+    C: Sequence[float] | None = None,
+    grid: Mapping[str, Sequence[Any]] | None = None,
+    folds: int = 10,
+    inner_folds: int = 3,
+    random_state: int = 0,
+    threads: int | None = None,
+    progress: bool | None = None,
+) -> Evaluation:
+    """Cross-validate an SVM, or score it on ``test``. ``y`` defaults to the collection's target.
+
+    Inside each training part, ``inner_folds``-fold cross-validation chooses ``C`` and the
+    measure's parameters in ``grid``, so no scored target reaches a choice. Each setting's Gram
+    matrix is built once, for all folds. An RBF with ``gamma="auto"`` is tried at several widths.
+    ``task`` is ``"classification"`` or ``"regression"``, by default as the target asks. Items with
+    a blank target are left out.
+    """
+    check_similarity(measure)
+    check_integer("folds", folds, 2)
+    check_integer("inner_folds", inner_folds, 2)
+    workers = Workers(threads, progress)
+    items, target = _labelled(measure.collect(X), y)
+    new_items = None
+    if test is not None:
+        new_items, new_target = _labelled(measure.collect(test, like=items), test_y)
+        items.check_comparable(new_items)
+        target = _joined(target, new_target)
+    task = task or (items.task if y is None else None) or targets.infer_task(target[: len(items)])
+    check_choice("task", task, targets.TASKS)
+    problem = (Classification if task == "classification" else Regression)(target, len(items))
+    costs = problem.default_C if C is None else tuple(np.atleast_1d(C).tolist())
+    for cost in costs or [None]:
+        check_positive("C", cost)
+    _check_memory(len(items), len(target) - len(items), workers.threads)
+
+    with quiet_solver():
+        warnings.filterwarnings("ignore", "The least populated class|The number of unique classes")
+        training = np.arange(len(items))
+        if new_items is None:
+            outer = _outer_splits(problem, training, folds, random_state)
+        else:
+            outer = [(training, np.arange(len(items), len(target)))]
+        search = _Search(problem, outer, costs, inner_folds, random_state, workers)
+        for settings, matrix in _matrices(measure, grid or {}, items, new_items, workers):
+            search.consider(settings, matrix)
+            del matrix
+    if not all(best.scored.converged for best in search.best.values()):
+        warnings.warn(f"a chosen SVM {NOT_CONVERGED}", ConvergenceWarning, stacklevel=2)
+    winners = [search.best[fold] for fold in range(len(outer))]
+    scores = _summary([winner.scored.scores for winner in winners])
+    baseline = _summary([problem.baseline(split) for split in outer])
+    return Evaluation(
+        task,
+        scores,
+        {name: baseline[name] for name in scores},
+        [winner.settings for winner in winners],
+        len(items),
+        len(target) - len(items),
+        problem.classes.tolist() if isinstance(problem, Classification) else None,
+    )
+
+
+class _Winner(NamedTuple):
+    merit: float
+    settings: dict[str, Any]
+    scored: Scored
+
+
+class _Search:
+    """Keeps each outer fold's best setting so far, so only one matrix is held at a time."""
+
+    def __init__(
+        self,
+        task: Task,
+        outer: list[Split],
+        costs: Sequence[float],
+        inner_folds: int,
+        seed: int,
+        workers: Workers,
+    ) -> None:
+        self._task, self._outer, self._costs, self._workers = task, outer, costs, workers
+        self._inner = [
+            (fold, split)
+            for fold, (training, _) in enumerate(outer)
+            for split in task.splits(training, inner_folds, seed)
+        ]
+        self.best: dict[int, _Winner] = {}
+
+    def consider(self, settings: dict[str, Any], matrix: Array) -> None:
+        """Ties go to the earlier setting, as does a training part that is too small to split."""
+
+        def run(job: tuple[Split, Sequence[float]]) -> list[Scored]:
+            (training, scored), costs = job
+            gram, rows = _block(matrix, training, training), _block(matrix, scored, training)
+            with config_context(assume_finite=True, skip_parameter_validation=True):
+                return [self._task.score(gram, rows, job[0], cost) for cost in costs]
+
+        merits = np.zeros((len(self._outer), len(self._costs)))
+        jobs = [(split, self._costs) for _, split in self._inner]
+        for (fold, _), results in zip(self._inner, self._workers.map(run, jobs, label="tuning"), strict=True):
+            merits[fold] += [self._task.merit(result.scores) for result in results]
+        improved = {
+            fold: self._costs[row.argmax()]
+            for fold, row in enumerate(merits)
+            if fold not in self.best or row.max() > self.best[fold].merit
+        }
+        jobs = [(self._outer[fold], [cost]) for fold, cost in improved.items()]
+        for fold, [result] in zip(improved, self._workers.map(run, jobs, label="scoring"), strict=True):
+            self.best[fold] = _Winner(merits[fold].max(), {"C": improved[fold], **settings}, result)
+
+
+def _block(matrix: Array, rows: Array, columns: Array) -> Array:
+    if len(columns) == matrix.shape[1]:  # all the training items, or all the test items
+        return matrix[rows[0] : rows[-1] + 1]
+    block = np.empty((len(rows), len(columns)))
+    for first in range(0, len(rows), 64):
+        matrix[rows[first : first + 64]].take(columns, 1, block[first : first + 64], "clip")
+    return block
+
+
+def _matrices(
+    measure: Measure,
+    grid: Mapping[str, Sequence[Any]],
+    items: Collection,
+    new_items: Collection | None,
+    workers: Workers,
+) -> Iterator[tuple[dict[str, Any], Array]]:
+    """Each setting, with its Gram matrix and below that the test items' rows. The array is reused."""
+    candidates = [(each, copy.copy(measure).set_params(**each)) for each in ParameterGrid(dict(grid))]
+    matrix = np.empty((len(items) + (0 if new_items is None else len(new_items)), len(items)))
+    for settings, candidate in candidates:
+        resolved = candidate.resolved(items, workers)
+        tunes_width = isinstance(candidate, RBF) and candidate.gamma == "auto"
+        if tunes_width:
+            gamma = resolved.get_params()["gamma"]
+            resolved.set_params(gamma=gamma * _GAMMA_FACTORS[0])
+        fill_matrix(resolved, items, None, workers, out=matrix[: len(items)])
+        if new_items is not None:
+            fill_matrix(resolved, new_items, items, workers, out=matrix[len(items) :])
+        if not tunes_width:
+            yield settings, matrix
+            continue
+        for factor in _GAMMA_FACTORS:
+            yield {**settings, "gamma": gamma * factor}, matrix
+            matrix *= matrix
+
+
+def _labelled(items: Collection, given: Any) -> tuple[Collection, Array]:
+    target = targets.as_target(items.target if given is None else given, len(items))
+    blank = targets.blanks(target)
+    if blank.all():
+        raise ValueError("no item has a target: fill some in, or choose another column")
+    if blank.any():
+        notify(f"left out {counted(int(blank.sum()), 'item')} of {len(items):,} with a blank target")
+        return items[~blank], targets.as_target(target[~blank], int((~blank).sum()))
+    return items, target
+
+
+def _joined(target: Array, new_target: Array) -> Array:
+    """One file's classes may all look like numbers when the other's do not."""
+    if (target.dtype.kind in "biuf") == (new_target.dtype.kind in "biuf"):
+        return np.concatenate([target, new_target])
+    values = [*target.tolist(), *new_target.tolist()]
+    return np.array([v if isinstance(v, str) else str(v).removesuffix(".0") for v in values], object)
+
+
+def _outer_splits(task: Task, items: Array, folds: int, seed: int) -> list[Split]:
+    splits = task.splits(items, folds, seed)
+    if not splits:
+        need = "two classes with two items each" if task.name == "classification" else "four items"
+        raise ValueError(f"cross-validation needs at least {need}: add items, or give test items")
+    if len(splits) < folds:
+        notify(f"there are too few items for {folds} folds, so {len(splits)} are used")
+    return splits
+
+
+def _check_memory(items: int, new_items: int, threads: int) -> None:
+    copies = 0.5 * threads if new_items else 0.9 * min(threads, 10)
+    require_memory(
+        int(8 * items * (items * (1 + copies) + new_items)),
+        f"evaluating {items:,} items on {counted(threads, 'thread')}",
+        "use fewer threads, or a sample of the items",
+    )
+
+
+def _summary(folds: list[dict[str, float]]) -> dict[str, Score]:
+    """The scores that every fold has."""
+    values = {name: [fold[name] for fold in folds if name in fold] for name in folds[0]}
+    return {
+        name: Score(float(np.mean(each)), float(np.std(each)))
+        for name, each in values.items()
+        if len(each) == len(folds)
+    }

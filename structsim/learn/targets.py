@@ -1,0 +1,85 @@
+"""Checks on targets, and whether they are classes or numbers."""
+
+from typing import Any
+
+import numpy as np
+
+from structsim.data.collection import as_numbers
+from structsim.data.ragged import Array
+from structsim.messages import counted, quoted
+
+TASKS = ("classification", "regression")
+_MOST_NUMBERED_CLASSES = 10
+
+
+def as_target(values: Any, items: int) -> Array:
+    if values is None:
+        raise ValueError(
+            "the data has no target: name a table's column with target= (--target), "
+            "or 'header' for a FASTA file"
+        )
+    target = np.asarray(values)
+    if target.shape not in ((items,), (items, 1)):
+        raise ValueError(
+            f"the target has shape {target.shape} for {counted(items, 'item')}: "
+            "give one value for each item"
+        )
+    numbers = as_numbers(target) if target.dtype == object else None
+    if numbers is not None and all(isinstance(value, bool | np.bool_) for value in target.flat):
+        numbers = numbers.astype(bool)
+    target = (target if numbers is None else numbers).reshape(items)
+    if target.dtype.kind == "f" and np.isinf(target).any():
+        raise ValueError(f"the target of item {np.isinf(target).argmax()} is infinite: blank it")
+    return target
+
+
+def blanks(target: Array) -> Array:
+    if target.dtype.kind in "biuf":
+        return np.isnan(target.astype(float))
+    # pandas' NA refuses to be a truth value, so everything goes by how it prints.
+    missing = ("nan", "None", "<NA>")
+    return np.array([v == "" if isinstance(v, str) else str(v) in missing for v in target], bool)
+
+
+def check_filled(target: Array) -> None:
+    if (blank := blanks(target)).any():
+        raise ValueError(
+            f"the target of item {blank.argmax()} is blank or NaN "
+            f"({blank.sum():,} in all): leave those items out"
+        )
+
+
+def check_classes(target: Array) -> None:
+    if len(classes := np.unique(target).tolist()) < 2:
+        raise ValueError(f"every item has the class {quoted(classes[0])}: at least two classes are needed")
+
+
+def check_numbers(target: Array) -> None:
+    if target.dtype.kind not in "biuf":
+        example = next((value for value in target if not _reads_as_number(value)), target[0])
+        raise ValueError(
+            f"regression needs numbers, and the target holds the text {quoted(example)}: "
+            "correct or blank such cells"
+        )
+
+
+def infer_task(target: Array) -> str:
+    """Classes are text, any two values, or at most 10 whole numbers that mostly repeat."""
+    distinct = np.unique(target)
+    if target.dtype.kind not in "biuf":
+        numbers = sum(map(_reads_as_number, distinct))
+        # Measurements with a few cells such as ">100" are not hundreds of classes.
+        if numbers > max(_MOST_NUMBERED_CLASSES, len(distinct) / 2) and numbers < len(distinct):
+            check_numbers(target)
+        return "classification"
+    whole = not (distinct.astype(float) % 1).any()
+    few = len(distinct) <= min(_MOST_NUMBERED_CLASSES, len(target) / 2)
+    return "classification" if len(distinct) <= 2 or (whole and few) else "regression"
+
+
+def _reads_as_number(value: Any) -> bool:
+    try:
+        float(str(value).replace(",", "."))
+    except ValueError:
+        return False
+    return True
