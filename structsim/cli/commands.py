@@ -13,7 +13,9 @@ if TYPE_CHECKING:
     from structsim.data.collection import Collection
     from structsim.measures.base import Measure
 
-_seed = click.option("--seed", type=click.IntRange(0, 2**32 - 1), default=0, help="For the random choices.")
+_seed = click.option(
+    "--seed", type=click.IntRange(0, 2**32 - 1), default=0, help="For the random choices."
+)
 
 
 def _matrix_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -21,7 +23,9 @@ def _matrix_options(command: Callable[..., None]) -> Callable[..., None]:
         click.option("--dtype", type=click.Choice(["float64", "float32"]), default="float64"),
         click.option("--normalize", is_flag=True, help="Use the similarity's cosine."),
         click.option("--against", type=PATH, help="A second file, whose items are the columns."),
-        click.option("-o", "--output", type=PATH, help="A .npy or .csv file. By default, CSV is printed."),
+        click.option(
+            "-o", "--output", type=PATH, help="A .npy or .csv file. By default, CSV is printed."
+        ),
     ):
         command = option(command)
     return command
@@ -116,7 +120,13 @@ def evaluate(
     from structsim import learn
 
     result = learn.evaluate(
-        kernel, items, test=test_items, task=task, folds=folds, random_state=seed, threads=inputs.threads
+        kernel,
+        items,
+        test=test_items,
+        task=task,
+        folds=folds,
+        random_state=seed,
+        threads=inputs.threads,
     )
     summary = evaluation_json if as_json else evaluation_text
     click.echo(summary(result, items, format_measure(kernel)))
@@ -125,7 +135,9 @@ def evaluate(
 @structsim.command()
 @with_inputs
 @click.option("-k", "--clusters", type=click.IntRange(1), required=True, help="How many to make.")
-@click.option("--method", type=click.Choice(["kmeans", "spectral"]), default="kmeans", show_default=True)
+@click.option(
+    "--method", type=click.Choice(["kmeans", "spectral"]), default="kmeans", show_default=True
+)
 @_seed
 @click.option("-o", "--output", type=PATH, help="A .csv file. By default, the table is printed.")
 def cluster(inputs: Inputs, clusters: int, method: str, seed: int, output: Path | None) -> None:
@@ -141,7 +153,9 @@ def cluster(inputs: Inputs, clusters: int, method: str, seed: int, output: Path 
 
     estimator = learn.KernelKMeans if method == "kmeans" else learn.SpectralClustering
     with open_output(output) as file:
-        labels = estimator(kernel, clusters, random_state=seed, threads=inputs.threads).fit_predict(items)
+        labels = estimator(kernel, clusters, random_state=seed, threads=inputs.threads).fit_predict(
+            items
+        )
         columns = {"id": items.ids, "cluster": labels}
         if items.target is not None:
             columns["target"] = [value if value == value else "" for value in items.target]

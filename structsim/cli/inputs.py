@@ -25,12 +25,14 @@ _OPTIONS = [
         "--measure",
         "measure_text",
         metavar="NAME[:KEY=VALUE,...]",
-        help="Such as wl, sp, morgan, spectrum:k=6 or dtw:window=0.1. By default, the data decides.",
+        help="Such as wl, sp, morgan, spectrum:k=6 or dtw:window=0.1. By default, as suits FILE.",
     ),
     click.option("--target", metavar="COLUMN", help="The column of targets; 'header' for FASTA."),
     click.option("--column", metavar="COLUMN", help="The column of SMILES."),
     click.option("--id-column", metavar="COLUMN", help="The column of ids."),
-    click.option("--kind", metavar="KIND", help="What FILE holds: molecules, series, dna, protein or text."),
+    click.option(
+        "--kind", metavar="KIND", help="What FILE holds: molecules, series, dna, protein or text."
+    ),
     click.option("--strict", is_flag=True, help="Stop at a bad record instead of skipping it."),
     click.option("--threads", type=click.IntRange(1), help="By default, every usable core."),
 ]
@@ -75,14 +77,20 @@ class Inputs:
     def announce(self, items: "Collection", measure: "Measure") -> None:
         from structsim.io.measure_text import format_measure
 
-        noun = f"{alphabet} strings" if (alphabet := getattr(items, "alphabet", None)) else items.noun
+        noun = (
+            f"{alphabet} strings" if (alphabet := getattr(items, "alphabet", None)) else items.noun
+        )
         note(f"{self.file.name}: {len(items):,} {noun}; measure {format_measure(measure)}")
 
-    def check_output(self, path: Path | None, endings: tuple[str, ...], *others: Path | None) -> None:
+    def check_output(
+        self, path: Path | None, endings: tuple[str, ...], *others: Path | None
+    ) -> None:
         if path is None:
             return
         if path.suffix.lower() not in endings:
-            raise ValueError(f"cannot write {path.name}: the output must end in {' or '.join(endings)}")
+            raise ValueError(
+                f"cannot write {path.name}: the output must end in {' or '.join(endings)}"
+            )
         for source in (self.file, *others):
             if source and source.exists() and path.exists() and source.samefile(path):
                 raise ValueError(f"{path.name} is an input: choose another name for the output")
@@ -94,7 +102,9 @@ def with_inputs(command: Callable[..., None]) -> Callable[..., None]:
     @functools.wraps(command)
     def wrapper(**options: Any) -> None:
         announce_compiling()
-        command(Inputs(**{field.name: options.pop(field.name) for field in fields(Inputs)}), **options)
+        command(
+            Inputs(**{field.name: options.pop(field.name) for field in fields(Inputs)}), **options
+        )
 
     decorated: Callable[..., None] = wrapper
     for option in reversed(_OPTIONS):

@@ -30,7 +30,14 @@ def run(group: click.Group) -> NoReturn:
         os._exit(130)  # without waiting for a worker that is deep in compiled code
     except BrokenPipeError:
         os._exit(1)
-    except (click.ClickException, ValueError, TypeError, OSError, ImportError, MemoryError) as error:
+    except (
+        click.ClickException,
+        ValueError,
+        TypeError,
+        OSError,
+        ImportError,
+        MemoryError,
+    ) as error:
         note(f"error: {_reason(error)}")
         status = 2
     sys.exit(status)

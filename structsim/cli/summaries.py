@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from structsim.data.collection import Collection
 from structsim.data.ragged import Array
@@ -11,11 +11,17 @@ from structsim.messages import counted
 if TYPE_CHECKING:
     from structsim.learn.evaluation import Evaluation
 
-_SCORE_NAMES = {"accuracy": "accuracy", "roc_auc": "ROC AUC", "rmse": "RMSE", "mae": "MAE", "r2": "R2"}
+_SCORE_NAMES = {
+    "accuracy": "accuracy",
+    "roc_auc": "ROC AUC",
+    "rmse": "RMSE",
+    "mae": "MAE",
+    "r2": "R2",
+}
 
 
 def evaluation_json(result: "Evaluation", items: Collection, measure: str) -> str:
-    content = vars(result) | {"measure": measure, "skipped": len(items.skipped)}
+    content: dict[str, Any] = vars(result) | {"measure": measure, "skipped": len(items.skipped)}
     for key in ("scores", "baseline"):
         content[key] = {name: score._asdict() for name, score in content[key].items()}
     return json.dumps(content, indent=2)

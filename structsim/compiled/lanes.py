@@ -4,6 +4,7 @@ numba's automatic vectoriser keeps a row of running values in memory; lanes keep
 They take ``+ - * & | ^ << >>`` element by element, and LLVM maps them to whatever the CPU has.
 """
 
+import math
 import operator
 from collections.abc import Callable
 from typing import Any
@@ -13,7 +14,7 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils, codegen, config
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
-from numpy.typing import DTypeLike
+from numpy.typing import DTypeLike, NDArray
 
 _FEATURES = codegen.get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
 REGISTER_BYTES = 64 if "+avx512bw" in _FEATURES else 32
@@ -22,6 +23,14 @@ REGISTER_BYTES = 64 if "+avx512bw" in _FEATURES else 32
 def lane_count(dtype: DTypeLike, registers: int) -> int:
     """How many values fit in that many registers."""
     return registers * REGISTER_BYTES // np.dtype(dtype).itemsize
+
+
+def aligned_zeros(shape: tuple[int, ...], dtype: DTypeLike = np.float64) -> NDArray[Any]:
+    """Zeros that start on a cache line. A load that straddles two lines costs double."""
+    size = math.prod(shape) * np.dtype(dtype).itemsize
+    spare = np.zeros(size + 64, np.uint8)
+    start = -spare.__array_interface__["data"][0] % 64
+    return spare[start : start + size].view(dtype).reshape(shape)
 
 
 class _Lanes(types.Type):  # type: ignore[misc]
@@ -83,9 +92,9 @@ def store(_: Any, array: Any, start: Any, lanes: Any) -> Any:
 
 
 @_primitive
-def add_to(_: Any, array: Any, start: Any, lanes: Any) -> Any:
-    """Add float or unsigned lanes to a float64 array at a flat position."""
-    if array.dtype != types.float64:
+def add_to(_: Any, array: Any, start: Any, lanes: Any, factor: Any) -> Any:
+    """Add float or unsigned lanes, times a constant, to a float64 array at a flat position."""
+    if array.dtype != types.float64 or not isinstance(factor, types.IntegerLiteral):
         return None
     wide = _Lanes(types.float64, lanes.count)
 
@@ -94,9 +103,10 @@ def add_to(_: Any, array: Any, start: Any, lanes: Any) -> Any:
         widen = builder.fpext if isinstance(lanes.dtype, types.Float) else builder.uitofp
         address = _address(context, builder, signature, arguments, wide)
         before = builder.load(address, align=1, typ=vector)
-        builder.store(builder.fadd(before, widen(arguments[2], vector)), address, 1)
+        added = builder.fmul(widen(arguments[2], vector), vector(float(factor.literal_value)))
+        builder.store(builder.fadd(before, added), address, 1)
 
-    return types.void(array, types.intp, lanes), emit
+    return types.void(array, types.intp, lanes, factor), emit
 
 
 @_primitive

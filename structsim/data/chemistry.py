@@ -1,4 +1,4 @@
-"""The calls to RDKit that turn SMILES and molecules into one standard form, and that into a graph."""
+"""The calls to RDKit: from SMILES or a molecule to one standard form, and from that to a graph."""
 
 from typing import Any, NamedTuple
 
@@ -60,15 +60,20 @@ def parse_smiles(text: str) -> Any:
 
 def standardized(molecule: Any) -> Any:
     """The molecule as parsing would give it: hydrogens implicit, and aromatic rings marked."""
-    if (
-        molecule.NeedsUpdatePropertyCache()
-        or molecule.GetNumHeavyAtoms() != molecule.GetNumAtoms()
-        or molecule.HasSubstructMatch(_RING_DOUBLE_BOND)
-    ):
+    if molecule.GetNumHeavyAtoms() != molecule.GetNumAtoms():
+        return Chem.RemoveHs(molecule)
+    # Sanitising is slow, and only a ring with a double bond could still turn out aromatic.
+    if not _is_sanitized(molecule) or molecule.HasSubstructMatch(_RING_DOUBLE_BOND):
         molecule = Chem.Mol(molecule)
         Chem.SanitizeMol(molecule)
-        return Chem.RemoveHs(molecule, sanitize=False)
     return molecule
+
+
+def _is_sanitized(molecule: Any) -> bool:
+    try:
+        return not molecule.NeedsUpdatePropertyCache() and molecule.GetRingInfo().NumRings() >= 0
+    except RuntimeError:  # its rings were never looked for
+        return False
 
 
 def unpacked(stored: Any) -> Any:
@@ -95,7 +100,7 @@ def heavy_atom_graph(molecule: Any) -> GraphParts:
 
 def _bonds(molecule: Any) -> tuple[Any, list[str]]:
     count = molecule.GetNumBonds()
-    if 0 < count and molecule.GetNumAtoms() <= _MOST_ATOMS_FOR_MATRIX:
+    if count > 0 and molecule.GetNumAtoms() <= _MOST_ATOMS_FOR_MATRIX:
         orders = Chem.GetAdjacencyMatrix(molecule, useBO=True, force=True, prefix="structsim")
         sources, targets = orders.nonzero()
         # A dative bond stands in one triangle only, and a bond of no order in neither.

@@ -178,7 +178,7 @@ def wrong_item(position: int, item: object, expected: str) -> TypeError:
 def as_numbers(value: Any) -> Array | None:
     """``value`` as an array of real numbers, or None if it is something else."""
     if np.ma.isMaskedArray(value):
-        value = value.astype(float).filled(np.nan)
+        value = np.ma.filled(value.astype(float), np.nan)
     try:
         array = np.asarray(value)
         if array.dtype == object and array.ndim:

@@ -64,7 +64,7 @@ class Graphs(Collection):
             if name == usual and present:
                 notify(
                     f"nodes have the attributes {', '.join(map(repr, present))} but no 'label', so "
-                    "they count as unlabelled: choose one with Graphs(..., node_label=), or pass None"
+                    "they count as unlabelled: choose one, or None, with Graphs(..., node_label=)"
                 )
             has_parts = (arrays.node_offsets if part == "node" else arrays.edge_offsets)[-1] > 0
             if name != usual and name not in present and has_parts:
@@ -127,7 +127,11 @@ class Graphs(Collection):
                     edge[2][name] = value
         directed = bool(arrays.directed[0])
         distinct = {edge[:2] if directed else frozenset(edge[:2]) for edge in edges}
-        kinds = (nx.Graph, nx.DiGraph) if len(distinct) == len(edges) else (nx.MultiGraph, nx.MultiDiGraph)
+        kinds = (
+            (nx.Graph, nx.DiGraph)
+            if len(distinct) == len(edges)
+            else (nx.MultiGraph, nx.MultiDiGraph)
+        )
         graph = kinds[directed](source="structsim")
         graph.add_nodes_from(range(arrays.node_offsets[1]))
         if arrays.node_labels is not None:

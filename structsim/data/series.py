@@ -32,7 +32,7 @@ class Series(Collection):
     offsets: Array
 
     def __init__(self, items: Any, *, ids: Any = None, target: Any = None) -> None:
-        rows = items.values if isinstance(items, Vectors) else items
+        rows: Any = items.values if isinstance(items, Vectors) else items
         if is_instance(rows, "pandas", "DataFrame"):
             rows = rows.to_numpy()
         listed = self._listed(rows)

@@ -42,7 +42,7 @@ class Sets(Collection):
     width: int | None = None  # the length of the vectors that the sets came from
 
     def __init__(self, items: Any, *, ids: Any = None, target: Any = None) -> None:
-        rows = items.values if isinstance(items, Vectors) else items
+        rows: Any = items.values if isinstance(items, Vectors) else items
         if is_instance(rows, "pandas", "DataFrame"):
             rows = rows.to_numpy()
         if is_sparse(rows):
@@ -76,14 +76,16 @@ class Sets(Collection):
     def _from_matrix(self, matrix: Array) -> None:
         matrix = np.ascontiguousarray(matrix)
         present = matrix if matrix.dtype == bool else matrix != 0
-        self.offsets = offsets_of([np.count_nonzero(row) for row in present])
+        self.offsets = offsets_of([int(np.count_nonzero(row)) for row in present])
         positions = np.empty(self.offsets[-1] + 1, np.uint32)
         _find_positions(present, positions)
         self.width = matrix.shape[1]
         self.elements = Labels(
             positions[:-1], range(self.width), np.arange(self.width, dtype=np.uint64)
         )
-        binary = matrix.dtype.kind != "f" and 0 <= matrix.min(initial=0) <= matrix.max(initial=0) <= 1
+        binary = (
+            matrix.dtype.kind != "f" and 0 <= matrix.min(initial=0) <= matrix.max(initial=0) <= 1
+        )
         self._set_counts(np.ones(self.offsets[-1], np.uint8) if binary else matrix[present])
 
     def _from_sparse(self, matrix: Any) -> None:
@@ -152,7 +154,9 @@ def _fingerprint_width(item: Any) -> int | None:
 
 def _is_one_item(items: Any) -> bool:
     is_vector = isinstance(items, np.ndarray) and items.ndim == 1 and items.dtype != object
-    return is_vector or isinstance(items, set | frozenset | Mapping) or bool(_fingerprint_width(items))
+    return (
+        is_vector or isinstance(items, set | frozenset | Mapping) or bool(_fingerprint_width(items))
+    )
 
 
 def _stacked_vectors(items: list[Any]) -> Array | None:

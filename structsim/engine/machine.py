@@ -26,7 +26,9 @@ def _cgroup_words(name: str) -> list[list[str]]:
 
 @functools.cache
 def _core_quota() -> float:
-    shares = [int(words[0]) / int(words[1]) for words in _cgroup_words("cpu.max") if words[0] != "max"]
+    shares = [
+        int(words[0]) / int(words[1]) for words in _cgroup_words("cpu.max") if words[0] != "max"
+    ]
     return min(shares, default=math.inf)
 
 

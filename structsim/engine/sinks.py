@@ -37,10 +37,22 @@ def _write_mirrored(tile: Array, top: int, left: int, matrix: Array) -> None:
         source, target = tile[row, first:], matrix[top + row, left + first :]
         for column in range(len(source)):
             target[column] = source[column]
-    for column in range(width):
-        target = matrix[left + column, top:]
-        for row in range(min(height, left + column - top)):
-            target[row] = tile[row, column]
+    column = 0
+    while column < width:
+        rows, place = min(height, left + column - top), left + column
+        if rows == height and column + 4 <= width:
+            # Four columns at once, since walking down a tile misses the cache at every row.
+            a, b = matrix[place, top:], matrix[place + 1, top:]
+            c, d = matrix[place + 2, top:], matrix[place + 3, top:]
+            cells = tile[:, column:]
+            for row in range(height):
+                a[row], b[row] = cells[row, 0], cells[row, 1]
+                c[row], d[row] = cells[row, 2], cells[row, 3]
+            column += 4
+        else:
+            for row in range(rows):
+                matrix[place, top + row] = tile[row, column]
+            column += 1
 
 
 @contextlib.contextmanager

@@ -8,8 +8,8 @@ from structsim.data.ragged import Array
 from structsim.engine.contract import Comparison
 from structsim.engine.workers import Workers
 
-# A tile stays in cache between the measure and the sink. The width is a multiple of every lane
-# count, and not a power of two, which would map a tile's column to one cache set.
+# A tile stays in cache between the measure and the sink. The width is a multiple of every
+# lane count.
 MOST_ROWS = 96
 MOST_COLUMNS = 1536
 _TILE_SECONDS = 0.02

@@ -66,7 +66,9 @@ class Workers:
             raise job.errors[min(job.errors)]
         return [job.results[position] for position in range(count)]
 
-    def _wait(self, threads: list[threading.Thread], job: "_Job[Any, Any]", label: str, count: int) -> None:
+    def _wait(
+        self, threads: list[threading.Thread], job: "_Job[Any, Any]", label: str, count: int
+    ) -> None:
         started, bar = time.monotonic(), None
         try:
             for thread in threads:

@@ -7,7 +7,7 @@ from structsim.data.strings import ALPHABETS, BIOLOGICAL, Strings, guess_alphabe
 from structsim.io.records import Records, Request
 from structsim.messages import quoted
 
-_COMMENT = re.compile(r"^[ \t]*[#;].*", re.MULTILINE)
+_COMMENT = re.compile(r"^[ \t]*[#;!].*", re.MULTILINE)
 _INDENTED_HEADER = re.compile(r"^[ \t]+>", re.MULTILINE)
 _MOST_CLASSES = 100
 
@@ -40,7 +40,7 @@ def read_fasta(request: Request, text: str) -> Strings:
 
 def _entries(request: Request, text: str) -> Iterator[tuple[int, str, str]]:
     """Each record's line, header and body."""
-    if "#" in text or ";" in text:
+    if any(mark in text for mark in "#;!"):
         text = _COMMENT.sub("", text)
     if " >" in text or "\t>" in text:
         text = _INDENTED_HEADER.sub(">", text)

@@ -15,7 +15,7 @@ _WORDS = {"true": True, "false": False, "none": None}
 def measure_classes() -> dict[str, type[Measure]]:
     """Every measure that the package exports, by its name in lower case and by its short name."""
     classes = {}
-    for name in structsim.__all__:
+    for name in dir(structsim):
         value = getattr(structsim, name) if name[0].isupper() else None
         if isinstance(value, type) and issubclass(value, Measure) and not value.__abstractmethods__:
             classes[name.lower()] = value
@@ -64,7 +64,9 @@ def format_measure(measure: Measure) -> str:
     'wl:iterations=5,edge_labels=true,match=min (normalised)'
     """
     if isinstance(measure, Normalized):
-        return format_measure(measure.measure) + " (normalised)" * (not measure.measure.is_normalized)
+        return format_measure(measure.measure) + " (normalised)" * (
+            not measure.measure.is_normalized
+        )
     settings = [
         f"{key}={_name(value) if isinstance(value, Measure) else str(value).lower()}"
         for key, value in measure.get_params().items()

@@ -57,7 +57,9 @@ def read(
     if is_tu and kind in (None, "graphs"):
         return tu.read_folder(request)
     if path.is_dir() or kind == "graphs":
-        raise ValueError(f"cannot read {path.name} as {kind}: graphs, and only they, come in a TU folder")
+        raise ValueError(
+            f"cannot read {path.name} as {kind}: graphs, and only they, come in a TU folder"
+        )
     ending = Path(name).suffix.lower()
     if ending in _OTHER_ENDINGS:
         raise ValueError(f"cannot read {ending} files: convert {path.name} to {_KNOWN}")

@@ -19,18 +19,18 @@ _Row = tuple[int, str, str, str, str]
 
 def read_smi(request: Request, text: str) -> Molecules:
     """A SMILES on each line, and then its id. With a header line, the file is a table."""
-    lines = [(n, line.strip()) for n, line in enumerate(text.split("\n"), 1)]
-    lines = [(n, line) for n, line in lines if line and not line.startswith("#")]
-    if lines and any("smiles" in word.lower() for word in lines[0][1].split()[:2]):
-        if any(delimiter in lines[0][1] for delimiter in "\t,;"):
-            return read_table(request, text)
+    matches = [_SMI_LINE.fullmatch(line.strip()) for line in text.split("\n")]
+    lines = [(n, match) for n, match in enumerate(matches, 1) if match and match[1][0] != "#"]
+    first = lines[0][1][0] if lines else ""
+    if not any("smiles" in word.lower() for word in first.split()[:2]):
+        request.refuse_columns("a SMILES file with no header")
+        return _parse(request, ((n, m[1], m[2].split("\t")[0], "", "") for n, m in lines))
+    if not any(delimiter in first for delimiter in "\t,;"):
         # The last column takes the rest of its line, so that a name may hold spaces.
-        splits = len(lines[0][1].split()) - 1
-        rows = ("\t".join(line.split(maxsplit=splits)) for line in text.split("\n"))
-        return read_table(request, "\n".join(rows))
-    request.refuse_columns("a SMILES file with no header")
-    matches = [(n, _SMI_LINE.fullmatch(line)) for n, line in lines]
-    return _parse(request, ((n, m[1], m[2].split("\t")[0], "", "") for n, m in matches if m))
+        splits = len(first.split()) - 2
+        rows = ([m[1], *m[2].split(maxsplit=splits)] if m else [] for m in matches)
+        text = "\n".join(map("\t".join, rows))
+    return read_table(request, text)
 
 
 def read_table(request: Request, text: str) -> Molecules:
@@ -115,7 +115,10 @@ def _smiles_column(table: Table) -> int:
     found = [column for column in named if column in by_content] or by_content
     if len(found) == 1:
         return found[0]
-    shown = [quoted(table.header[c]) if c < len(names) else str(c + 1) for c in found or range(len(names))]
+    shown = [
+        quoted(table.header[c]) if c < len(names) else str(c + 1)
+        for c in found or range(len(names))
+    ]
     problem = "several columns of SMILES" if found else "no column of SMILES among"
     raise ValueError(
         f"{table.name} has {problem} ({', '.join(shown[:8])}{', ...' * (len(shown) > 8)}): "

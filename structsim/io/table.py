@@ -27,7 +27,8 @@ class Table:
             (
                 position
                 for position, count in enumerate(filled)
-                if len(rows[position][1]) >= width - 1 and (count >= least or _has_blank_corner(rows[position][1]))
+                if len(rows[position][1]) >= width - 1
+                and (count >= least or _has_blank_corner(rows[position][1]))
             ),
             0,
         )
@@ -69,7 +70,9 @@ def _rows(text: str, delimiter: str, name: str) -> Iterator[tuple[int, list[str]
 
 def _shape(text: str, delimiter: str) -> tuple[int, int]:
     """How many of the first rows split into the most usual number of cells, and that number."""
-    reader = csv.reader(io.StringIO(text[: csv.field_size_limit()]), delimiter=delimiter, skipinitialspace=True)
+    reader = csv.reader(
+        io.StringIO(text[: csv.field_size_limit()]), delimiter=delimiter, skipinitialspace=True
+    )
     widths = Counter(map(len, islice(filter(None, reader), _SAMPLE_ROWS)))
     width = max(widths, key=lambda width: (widths[width], width), default=1)
     return (widths[width] if width > 1 else 0), width

@@ -14,7 +14,9 @@ def read_text(path: Path) -> str:
         try:
             raw = gzip.decompress(raw)
         except (EOFError, gzip.BadGzipFile, zlib.error) as error:
-            raise ValueError(f"{path.name} is cut short or damaged ({error}): fetch it again") from None
+            raise ValueError(
+                f"{path.name} is cut short or damaged ({error}): fetch it again"
+            ) from None
     encodings = ["utf_8", "utf_16", "cp1252"]
     best = charset_normalizer.from_bytes(raw, cp_isolation=encodings, threshold=1.0).best()
     if best is None or "\0" in (text := str(best)):

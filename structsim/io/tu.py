@@ -1,6 +1,7 @@
 """Graphs from a folder in TUDataset's format."""
 
 import io
+import re
 from pathlib import Path
 
 import numpy as np
@@ -49,10 +50,9 @@ class _Files:
                 return rows
         except ValueError:
             pass
-        for number, line in enumerate(spaced.split("\n"), 1):
-            words = line.partition("#")[0].split()
-            if words and not (len(words) == width and all(w.isascii() and w.isdigit() and len(w) < 19 for w in words)):
-                break
+        good = re.compile(rf"\s*(([0-9]{{1,18}}\b\s*){{{width}}})?(#.*)?")
+        lines = enumerate(spaced.split("\n"), 1)
+        number, line = next((entry for entry in lines if not good.fullmatch(entry[1])), (1, text))
         raise ValueError(
             f"{self.name(part)}, line {number}: expected {counted(width, 'whole number')}, "
             f"not {quoted(line.strip())}"

@@ -115,7 +115,9 @@ class _SeriesRecords:
 
     def _points(self, channels: list[list[str]]) -> Array:
         if self._channels not in (None, len(channels)):
-            raise ValueError(f"the row has {counted(len(channels), 'channel')}, not {self._channels}")
+            raise ValueError(
+                f"the row has {counted(len(channels), 'channel')}, not {self._channels}"
+            )
         if len(set(map(len, channels))) > 1:
             raise ValueError("the row's channels differ in length")
         try:
@@ -141,6 +143,8 @@ class _SeriesRecords:
 
 def _number(cell: str) -> float:
     try:
-        return np.nan if cell.strip().lower() in _GAPS else float(cell.replace("\N{MINUS SIGN}", "-"))
+        return (
+            np.nan if cell.strip().lower() in _GAPS else float(cell.replace("\N{MINUS SIGN}", "-"))
+        )
     except ValueError:
         raise ValueError(f"{quoted(cell)} is not a number") from None

@@ -29,7 +29,7 @@ def write_table(file: BinaryIO, header: Sequence[str], *columns: Iterable[Any]) 
 
 
 def write_matrix(file: BinaryIO, matrix: Array, row_ids: Array, column_ids: Array) -> None:
-    """Ids along the top and down the side, and values in the shortest form that reads back exactly."""
+    """Ids along the top and down the side, and values in their shortest exact form."""
     file.write(_line(["id", *column_ids]) + b"\n")
     for id, row in zip(row_ids, np.asarray(matrix), strict=True):
         # A JSON array is a CSV row in brackets, and orjson prints one far faster than repr does.

@@ -16,7 +16,9 @@ from structsim.messages import counted, quoted
 
 def is_precomputed(measure: Measure | str) -> bool:
     if isinstance(measure, str) and measure != "precomputed":
-        raise ValueError(f"measure must be a measure object or 'precomputed', not {quoted(measure)}")
+        raise ValueError(
+            f"measure must be a measure object or 'precomputed', not {quoted(measure)}"
+        )
     return isinstance(measure, str)
 
 
@@ -34,14 +36,15 @@ class KernelEstimator(BaseEstimator):  # type: ignore[misc]
 
     def _remember(self, X: Any) -> None:
         """Take in the training items, or their matrix, without comparing anything yet."""
-        self.measure_: Any = self.measure
+        measure: Any = self.measure
+        self.measure_: Any = measure
         self.items_: Any = None
         if is_precomputed(self.measure):
             self.n_items_: int = X.shape[0] if hasattr(X, "shape") else len(X)
             return
         check_similarity(self.measure)
-        self.items_ = self.measure_.collect(X)
-        self.measure_ = self.measure_.resolved(self.items_, Workers(self.threads))
+        self.items_ = measure.collect(X)
+        self.measure_ = measure.resolved(self.items_, Workers(self.threads))
         self.n_items_ = len(self.items_)
         if not self.n_items_:
             raise ValueError("there are no items to learn from")

@@ -99,7 +99,6 @@ def evaluate(
         search = _Search(problem, outer, costs, inner_folds, random_state, workers)
         for settings, matrix in _matrices(measure, grid or {}, items, new_items, workers):
             search.consider(settings, matrix)
-            del matrix
     if not all(best.scored.converged for best in search.best.values()):
         warnings.warn(f"a chosen SVM {NOT_CONVERGED}", ConvergenceWarning, stacklevel=2)
     winners = [search.best[fold] for fold in range(len(outer))]
@@ -153,15 +152,19 @@ class _Search:
 
         merits = np.zeros((len(self._outer), len(self._costs)))
         jobs = [(split, self._costs) for _, split in self._inner]
-        for (fold, _), results in zip(self._inner, self._workers.map(run, jobs, label="tuning"), strict=True):
+        for (fold, _), results in zip(
+            self._inner, self._workers.map(run, jobs, label="tuning"), strict=True
+        ):
             merits[fold] += [self._task.merit(result.scores) for result in results]
         improved = {
-            fold: self._costs[row.argmax()]
+            fold: self._costs[int(row.argmax())]
             for fold, row in enumerate(merits)
             if fold not in self.best or row.max() > self.best[fold].merit
         }
         jobs = [(self._outer[fold], [cost]) for fold, cost in improved.items()]
-        for fold, [result] in zip(improved, self._workers.map(run, jobs, label="scoring"), strict=True):
+        for fold, [result] in zip(
+            improved, self._workers.map(run, jobs, label="scoring"), strict=True
+        ):
             self.best[fold] = _Winner(merits[fold].max(), {"C": improved[fold], **settings}, result)
 
 
@@ -181,8 +184,10 @@ def _matrices(
     new_items: Collection | None,
     workers: Workers,
 ) -> Iterator[tuple[dict[str, Any], Array]]:
-    """Each setting, with its Gram matrix and below that the test items' rows. The array is reused."""
-    candidates = [(each, copy.copy(measure).set_params(**each)) for each in ParameterGrid(dict(grid))]
+    """Each setting, and one reused array: its Gram matrix above the test items' rows."""
+    candidates = [
+        (each, copy.copy(measure).set_params(**each)) for each in ParameterGrid(dict(grid))
+    ]
     matrix = np.empty((len(items) + (0 if new_items is None else len(new_items)), len(items)))
     for settings, candidate in candidates:
         resolved = candidate.resolved(items, workers)
@@ -207,7 +212,9 @@ def _labelled(items: Collection, given: Any) -> tuple[Collection, Array]:
     if blank.all():
         raise ValueError("no item has a target: fill some in, or choose another column")
     if blank.any():
-        notify(f"left out {counted(int(blank.sum()), 'item')} of {len(items):,} with a blank target")
+        notify(
+            f"left out {counted(int(blank.sum()), 'item')} of {len(items):,} with a blank target"
+        )
         return items[~blank], targets.as_target(target[~blank], int((~blank).sum()))
     return items, target
 
@@ -217,7 +224,9 @@ def _joined(target: Array, new_target: Array) -> Array:
     if (target.dtype.kind in "biuf") == (new_target.dtype.kind in "biuf"):
         return np.concatenate([target, new_target])
     values = [*target.tolist(), *new_target.tolist()]
-    return np.array([v if isinstance(v, str) else str(v).removesuffix(".0") for v in values], object)
+    return np.array(
+        [v if isinstance(v, str) else str(v).removesuffix(".0") for v in values], object
+    )
 
 
 def _outer_splits(task: Task, items: Array, folds: int, seed: int) -> list[Split]:

@@ -111,7 +111,11 @@ class KernelKMeans(ClusterMixin, KernelEstimator):  # type: ignore[misc]
             return None
         start = np.asarray(self.init)
         bound = {(self.n_items_,): self.n_clusters, (self.n_clusters,): self.n_items_}
-        if start.dtype.kind not in "iu" or not ((start >= 0) & (start < bound.get(start.shape, 0))).all() or not start.size:
+        if (
+            start.dtype.kind not in "iu"
+            or not ((start >= 0) & (start < bound.get(start.shape, 0))).all()
+            or not start.size
+        ):
             raise ValueError(
                 "init must be 'k-means++', the positions of n_clusters items, "
                 "or each item's starting cluster"
@@ -152,7 +156,9 @@ def _lloyd(gram: Array, own: Array, labels: Array, clusters: int, max_iter: int)
             return _Clustering(inertia, before, norms, iterations, converged)
 
 
-def _nearest(sums: Array, sizes: Array, norms: Array, own: Array, labels: Array | None = None) -> Array:
+def _nearest(
+    sums: Array, sizes: Array, norms: Array, own: Array, labels: Array | None = None
+) -> Array:
     """Each item's nearest centre. It leaves its cluster only for a gain beyond rounding."""
     nearest, squares = np.zeros(len(own), np.int64), np.full(len(own), np.inf)
     if labels is not None:

@@ -14,7 +14,11 @@ _BLOCK = 64
 
 def as_matrix(value: Any) -> Array:
     """C-ordered float64, which is what LIBSVM takes without a copy."""
-    matrix = None if isinstance(value, Collection) else as_numbers(value.toarray() if is_sparse(value) else value)
+    matrix = (
+        None
+        if isinstance(value, Collection)
+        else as_numbers(value.toarray() if is_sparse(value) else value)
+    )
     if matrix is None or matrix.ndim != 2 or not matrix.size:
         raise TypeError("with 'precomputed', pass a matrix of similarities; or give a measure")
     return np.ascontiguousarray(matrix, np.float64)
@@ -33,10 +37,12 @@ def checked_rows(value: Any, columns: int) -> Array:
 
 
 def checked_gram(value: Any, workers: Workers, affinity: bool = False) -> Array:
-    """With ``affinity``, a graph's adjacency matrix passes too: unlike distances, it is mostly 0."""
+    """With ``affinity``, an adjacency matrix passes too: unlike distances, it has many zeros."""
     matrix = as_matrix(value)
     if matrix.shape[0] != matrix.shape[1]:
-        raise ValueError(f"the matrix is {matrix.shape[0]:,} × {matrix.shape[1]:,}: a Gram matrix is square")
+        raise ValueError(
+            f"the matrix is {matrix.shape[0]:,} × {matrix.shape[1]:,}: a Gram matrix is square"
+        )
     diagonal = np.abs(matrix.diagonal())
     # Wide enough for a matrix that was computed in float32.
     tolerance = 1e-5 * max(diagonal.max(), np.abs(matrix[0]).max())
@@ -50,7 +56,9 @@ def checked_gram(value: Any, workers: Workers, affinity: bool = False) -> Array:
         _check_finite(matrix)
         raise ValueError("the matrix is not symmetric: a Gram matrix must be, so use (K + K.T) / 2")
     is_hollow = diagonal.max() <= tolerance / 100 and matrix.max() > tolerance
-    if is_hollow and not (affinity and np.count_nonzero(matrix) <= 0.6 * len(matrix) * (len(matrix) - 1)):
+    if is_hollow and not (
+        affinity and np.count_nonzero(matrix) <= 0.6 * len(matrix) * (len(matrix) - 1)
+    ):
         raise ValueError(
             "the matrix has a zero diagonal, so it looks like distances and not like a kernel: "
             "pass similarities, such as exp(-gamma * D**2)"

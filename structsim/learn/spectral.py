@@ -61,8 +61,8 @@ class SpectralClustering(ClusterMixin, KernelEstimator):  # type: ignore[misc]
 
     def _embed(self, gram: Array, random: np.random.RandomState) -> Array:
         affinity = _Affinity(gram)
-        if isolated := np.count_nonzero(affinity.degrees == 0):
-            notify(f"no other item is similar to {counted(isolated, 'item')}, whose cluster is arbitrary")
+        if isolated := int(np.sum(affinity.degrees == 0)):
+            notify(f"nothing is similar to {counted(isolated, 'item')}, whose cluster is arbitrary")
         scale = np.where(affinity.degrees > 0, affinity.degrees, np.inf) ** -0.5
         _, vectors = leading_eigenpairs(
             lambda rows: affinity.multiply(rows * scale) * scale,

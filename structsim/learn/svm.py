@@ -19,7 +19,9 @@ from structsim.measures.base import Measure
 from structsim.messages import check_positive
 
 _CELLS_PER_BATCH = 2**23
-NOT_CONVERGED = "stopped at the iteration limit without converging: normalise the kernel, or lower C"
+NOT_CONVERGED = (
+    "stopped at the iteration limit without converging: normalise the kernel, or lower C"
+)
 
 
 def iteration_limit(items: int) -> int:

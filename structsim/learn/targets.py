@@ -35,7 +35,7 @@ def as_target(values: Any, items: int) -> Array:
 
 def blanks(target: Array) -> Array:
     if target.dtype.kind in "biuf":
-        return np.isnan(target.astype(float))
+        return np.array(target != target)
     # pandas' NA refuses to be a truth value, so everything goes by how it prints.
     missing = ("nan", "None", "<NA>")
     return np.array([v == "" if isinstance(v, str) else str(v) in missing for v in target], bool)
@@ -51,7 +51,9 @@ def check_filled(target: Array) -> None:
 
 def check_classes(target: Array) -> None:
     if len(classes := np.unique(target).tolist()) < 2:
-        raise ValueError(f"every item has the class {quoted(classes[0])}: at least two classes are needed")
+        raise ValueError(
+            f"every item has the class {quoted(classes[0])}: at least two classes are needed"
+        )
 
 
 def check_numbers(target: Array) -> None:

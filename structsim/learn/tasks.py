@@ -47,7 +47,9 @@ class Task(ABC):
 
 def _solve(machine: Any, gram: Array, target: Array, C: float, **params: float) -> Any:
     limit = iteration_limit(len(gram))
-    return machine(kernel="precomputed", C=C, max_iter=limit, cache_size=100, **params).fit(gram, target)
+    return machine(kernel="precomputed", C=C, max_iter=limit, cache_size=100, **params).fit(
+        gram, target
+    )
 
 
 class Classification(Task):
@@ -64,7 +66,7 @@ class Classification(Task):
                 "items': write the classes the same way in both"
             )
         if unseen:
-            notify(f"the test items' class {quoted(unseen[0])} has no training item, so it is never predicted")
+            notify(f"no training item has the class {quoted(unseen[0])}, so it is never predicted")
 
     def splits(self, items: Array, folds: int, seed: int) -> list[Split]:
         classes, sizes = np.unique(self.target[items], return_counts=True)
@@ -77,7 +79,9 @@ class Classification(Task):
     def score(self, gram: Array, rows: Array, split: Split, C: float) -> Scored:
         model, truth = _solve(svm.SVC, gram, self.target[split[0]], C), self.target[split[1]]
         if len(self.classes) > 2:
-            return Scored({"accuracy": float(np.mean(model.predict(rows) == truth))}, not model.fit_status_)
+            return Scored(
+                {"accuracy": float(np.mean(model.predict(rows) == truth))}, not model.fit_status_
+            )
         decisions = _decisions(model, rows)
         scores = {"accuracy": float(np.mean((decisions > 0) == truth))}
         if 0 < (positives := int(truth.sum())) < len(truth):
@@ -104,7 +108,9 @@ class Regression(Task):
         targets.check_numbers(target)
         self.target = target.astype(float)
         if np.ptp(self.target[:training]) == 0:
-            raise ValueError(f"all {counted(training, 'target')} are {target[0]}: there is nothing to predict")
+            raise ValueError(
+                f"all {counted(training, 'target')} are {target[0]}: there is nothing to predict"
+            )
 
     def splits(self, items: Array, folds: int, seed: int) -> list[Split]:
         if len(items) < 4:
@@ -116,7 +122,9 @@ class Regression(Task):
         known = self.target[split[0]]
         centre, spread = known.mean(), known.std() or 1.0
         model = _solve(svm.SVR, gram, (known - centre) / spread, C, epsilon=0.05)
-        return Scored(self._scores(_decisions(model, rows) * spread + centre, split), not model.fit_status_)
+        return Scored(
+            self._scores(_decisions(model, rows) * spread + centre, split), not model.fit_status_
+        )
 
     def merit(self, scores: dict[str, float]) -> float:
         return -scores["rmse"]

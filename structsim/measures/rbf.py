@@ -57,7 +57,9 @@ class RBF(Measure):
         if self.gamma == "auto":
             size = min(len(items), _SAMPLE_SIZE)
             sample = items.part(np.linspace(0, len(items) - 1, size).astype(int))
-            distances = fill_matrix(resolved.distance.as_distance(), sample, None, workers or Workers())
+            distances = fill_matrix(
+                resolved.distance.as_distance(), sample, None, workers or Workers()
+            )
             squares = distances[distances > 1e-150] ** 2
             resolved.gamma = float(1 / np.median(squares)) if squares.size else 1.0
         return resolved

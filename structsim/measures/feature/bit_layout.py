@@ -10,14 +10,14 @@ from typing import Any
 import numpy as np
 
 from structsim.compiled.jit import inline, jit
-from structsim.compiled.lanes import REGISTER_BYTES, add_to, load, splat
+from structsim.compiled.lanes import REGISTER_BYTES, add_to, aligned_zeros, load, splat
 from structsim.data.ragged import Array
 from structsim.measures.feature.counts import Counts
 from structsim.measures.feature.dense_layout import unspill
 
 BLOCK_WIDTH = 8 * REGISTER_BYTES
-# Whole groups of 16, and few enough for counters of eight digits.
-_ENTRIES_PER_PASS = 240
+# Whole groups of 16, and few enough for counters of eleven digits.
+_ENTRIES_PER_PASS = 2032
 
 
 class BitLayout:
@@ -25,7 +25,7 @@ class BitLayout:
         self._x = x
         # The last feature is always absent, and pads a row's entries to whole groups.
         shape = (-(-len(y) // BLOCK_WIDTH), len(y.ids) + 1, REGISTER_BYTES)
-        self._blocks = np.zeros(shape, np.uint8)
+        self._blocks = aligned_zeros(shape, np.uint8)
         _fill_blocks(y.offsets, y.columns, self._blocks)
 
     def add(self, rows: slice, columns: slice, tile: Array) -> None:
@@ -76,8 +76,9 @@ def _add_eight(block: Array, group: Array, at: int, ones: Any, twos: Any, fours:
 
 @inline
 def _count(block: Array, features: Array, padded: Array) -> Any:
-    """The eight binary digits, highest first, of how many of the features each item has."""
-    ones = twos = fours = eights = d16 = d32 = d64 = d128 = splat(0, load(block, 0, 1))
+    """How many of the features each item has: the binary digits of two bytes, highest first."""
+    ones = twos = fours = eights = splat(0, load(block, 0, 1))
+    d16 = d32 = d64 = d128 = d256 = d512 = d1024 = ones
     for start in range(0, len(features), 16):
         group = features[start:]
         if len(group) < 16:
@@ -90,18 +91,19 @@ def _count(block: Array, features: Array, padded: Array) -> Any:
         d16, carry = d16 ^ carry, d16 & carry
         d32, carry = d32 ^ carry, d32 & carry
         d64, carry = d64 ^ carry, d64 & carry
-        d128 = d128 ^ carry
-    return d128, d64, d32, d16, eights, fours, twos, ones
+        d128, carry = d128 ^ carry, d128 & carry
+        d256, carry = d256 ^ carry, d256 & carry
+        d512, d1024 = d512 ^ carry, d1024 ^ (d512 & carry)
+    return (d1024, d512, d256), (d128, d64, d32, d16, eights, fours, twos, ones)
 
 
 @inline
-def _unpack(digits: Any, cells: Array, first: int) -> None:
-    one = splat(1, digits[0])
-    for bit in range(8):
-        counts, shift = splat(0, one), splat(bit, one)
-        for digit in digits:
-            counts = (counts << one) | ((digit >> shift) & one)
-        add_to(cells, first + bit * REGISTER_BYTES, counts)
+def _unpack(digits: Any, bit: int) -> Any:
+    """The counts of the items that stand at one bit of every byte."""
+    counts, one, shift = splat(0, digits[0]), splat(1, digits[0]), splat(bit, digits[0])
+    for digit in digits:
+        counts = (counts << one) | ((digit >> shift) & one)
+    return counts
 
 
 @jit
@@ -121,6 +123,11 @@ def _add(
             cells, stop = tile[row, first:] if inside else spill, offsets[row + 1]
             for start in range(offsets[row], stop, _ENTRIES_PER_PASS):
                 entries = features[start : min(start + _ENTRIES_PER_PASS, stop)]
-                _unpack(_count(blocks[index], entries, padded), cells, 0)
+                high, low = _count(blocks[index], entries, padded)
+                for bit in range(8):
+                    add_to(cells, bit * REGISTER_BYTES, _unpack(low, bit), 1)
+                if len(entries) > 255:
+                    for bit in range(8):
+                        add_to(cells, bit * REGISTER_BYTES, _unpack(high, bit), 256)
             if not inside:
                 unspill(spill, tile[row], first)

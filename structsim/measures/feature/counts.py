@@ -9,7 +9,7 @@ import numpy as np
 from structsim.compiled.hashing import GOLDEN
 from structsim.compiled.jit import jit
 from structsim.data.collection import UNUSABLE, first_unusable
-from structsim.data.ragged import Array, offsets_of, sizes_of
+from structsim.data.ragged import Array, offsets_of, select, sizes_of
 
 
 @dataclass(frozen=True)
@@ -17,7 +17,8 @@ class Counts:
     """A sparse matrix with a row for each item. Build one with ``tally``.
 
     Row i holds ``values[a:b]`` in ``columns[a:b]``, where ``a, b = offsets[i : i + 2]``. Values
-    are positive, and a column stands once in a row. ``ids`` gives each column's 64-bit feature id.
+    are positive float64, or uint8 if they are known to be all 1. A column stands once in a row.
+    ``ids`` gives each column's 64-bit feature id.
     """
 
     offsets: Array
@@ -57,14 +58,24 @@ class Counts:
             first_id, first_entry = first_id + len(part.ids), first_entry + len(entries)
         return Counts(offsets, columns, np.concatenate([part.values for part in parts]), ids)
 
+    def rows(self, rows: slice) -> "Counts":
+        offsets, entries = select(self.offsets, rows)
+        return Counts(offsets, self.columns[entries], self.values[entries], self.ids)
+
     def merge_rows(self, first_rows: Array) -> "Counts":
         """Add up runs of rows: new row i is the sum of ``first_rows[i] : first_rows[i + 1]``."""
         return _summed(self.offsets[first_rows], self.columns, self.values, self.ids)
+
+    @property
+    def is_binary(self) -> bool:
+        return bool(self.values.dtype == np.uint8)
 
     def presence(self) -> "Counts":
         return replace(self, values=np.ones(len(self.values), np.uint8))
 
     def row_sums(self, squared: bool = False) -> Array:
+        if self.is_binary:
+            return sizes_of(self.offsets).astype(float)
         sums = np.empty(len(self))
         _sum_rows(self.offsets, self.values, squared, sums)
         return sums
@@ -143,5 +154,5 @@ def _sum_rows(offsets: Array, values: Array, squared: bool, sums: Array) -> None
     for row in range(len(sums)):
         total = 0.0
         for value in values[offsets[row] : offsets[row + 1]]:
-            total += float(value) * value if squared else value
+            total += value * value if squared else value
         sums[row] = total

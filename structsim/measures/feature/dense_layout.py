@@ -3,7 +3,15 @@
 import numpy as np
 
 from structsim.compiled.jit import inline, jit
-from structsim.compiled.lanes import add_to, lane_count, load, minimum, multiply_add, splat
+from structsim.compiled.lanes import (
+    add_to,
+    aligned_zeros,
+    lane_count,
+    load,
+    minimum,
+    multiply_add,
+    splat,
+)
 from structsim.data.ragged import Array
 from structsim.measures.feature.counts import Counts
 
@@ -22,13 +30,22 @@ class DenseLayout:
     def __init__(self, x: Counts, y: Counts, take_minimum: bool, dtype: type) -> None:
         self._x, self._take_minimum = x, take_minimum
         width = block_width(dtype)
-        self._blocks: Array = np.zeros((-(-len(y) // width), len(y.ids), width), dtype)
+        self._blocks = aligned_zeros((-(-len(y) // width), len(y.ids), width), dtype)
         _fill_blocks(y.offsets, y.columns, y.values, self._blocks)
 
     def add(self, rows: slice, columns: slice, tile: Array) -> None:
         x, spill = self._x, np.zeros(self._blocks.shape[2])
         offsets = x.offsets[rows.start : rows.stop + 1]
-        _add(offsets, x.columns, x.values, self._blocks, self._take_minimum, columns.start, tile, spill)
+        _add(
+            offsets,
+            x.columns,
+            x.values,
+            self._blocks,
+            self._take_minimum,
+            columns.start,
+            tile,
+            spill,
+        )
 
 
 @jit
@@ -43,9 +60,10 @@ def _fill_blocks(offsets: Array, features: Array, values: Array, blocks: Array) 
 @inline
 def unspill(spill: Array, cells: Array, first: int) -> None:
     """Move a block's sums to ``cells[first:]``, less those that overhang the tile."""
+    sums, inside = spill[max(0, -first) :], cells[max(0, first) : first + len(spill)]
+    for lane in range(len(inside)):
+        inside[lane] += sums[lane]
     for lane in range(len(spill)):
-        if 0 <= first + lane < len(cells):
-            cells[first + lane] += spill[lane]
         spill[lane] = 0
 
 
@@ -76,7 +94,7 @@ def _add(
                     others = load(block, row_features[entry] * width, _REGISTERS)
                     sums = multiply_add(splat(row_values[entry], sums), others, sums)
             if first >= 0 and first + width <= tile.shape[1]:
-                add_to(tile[row], first, sums)
+                add_to(tile[row], first, sums, 1)
             else:
-                add_to(spill, 0, sums)
+                add_to(spill, 0, sums, 1)
                 unspill(spill, tile[row], first)

@@ -78,7 +78,9 @@ def features(
     workers = Workers(threads, progress)
     if np.dtype(dtype) not in (np.float32, np.float64):
         raise ValueError(f"dtype must be float64 or float32, not {np.dtype(dtype)}")
-    if columns is not None and not (isinstance(columns, Columns) and _same(columns._measure, counter)):
+    if columns is not None and not (
+        isinstance(columns, Columns) and _same(columns._measure, counter)
+    ):
         raise ValueError(f"columns must be those that features returned for {counter!r}")
     items = counter.collect(X, like=None if columns is None else columns._items)
     reference = items if columns is None else columns._items
@@ -91,7 +93,9 @@ def features(
         columns = Columns(np.sort(counts.ids[used]), counter, items)
     values = counts.values
     if scaled:
-        values = values / np.repeat(np.sqrt(counts.row_sums(squared=True)), sizes_of(counts.offsets))
+        values = values / np.repeat(
+            np.sqrt(counts.row_sums(squared=True)), sizes_of(counts.offsets)
+        )
     places = number(np.concatenate([columns.ids, counts.ids]))[0][len(columns) :][counts.columns]
     kept = np.flatnonzero(places < len(columns))
     # scikit-learn's linear models take only 32-bit indices.
@@ -111,7 +115,9 @@ def _counter_of(measure: Measure) -> tuple[FeatureMeasure[Any], bool]:
         raise TypeError(f"{measure!r} counts no features: use gram or distances")
     scaled = counter is not measure and not counter.is_normalized
     if scaled and counter.match != "dot":
-        raise ValueError(f"no scaled counts give {measure!r}: drop .normalized() for the raw counts")
+        raise ValueError(
+            f"no scaled counts give {measure!r}: drop .normalized() for the raw counts"
+        )
     return counter, scaled
 
 

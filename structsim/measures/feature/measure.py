@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Generic, TypeVar
 
 import numpy as np
@@ -36,13 +36,11 @@ class FeatureMeasure(Measure, Generic[Items]):
     - ``"overlap"``: that over the smaller total.
     """
 
-    if not TYPE_CHECKING:
+    if TYPE_CHECKING:
+        match: str = field(default="dot", init=False)
+    else:
         # Not a field here, or it would come first among every subclass's parameters.
         match = "dot"
-    else:
-
-        @property
-        def match(self) -> str: ...
 
     @abstractmethod
     def count(self, items: Items) -> Counts:

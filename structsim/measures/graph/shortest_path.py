@@ -75,7 +75,7 @@ class ShortestPath(FeatureMeasure[Graphs]):
             )
 
     def occurrences(self, items: Graphs) -> Array:
-        return items.sizes**2 // 4
+        return np.array(items.sizes**2 // 4)
 
     def count(self, items: Graphs) -> Counts:
         # A large graph is tallied in pieces, so that its pairs are never all in memory.
@@ -131,7 +131,9 @@ def _nine_digits(values: Array) -> Array:
 
 
 @jit
-def _drop_repeats(first: int, directed: Array, offsets: Array, targets: Array, distances: Array) -> None:
+def _drop_repeats(
+    first: int, directed: Array, offsets: Array, targets: Array, distances: Array
+) -> None:
     """In place, drop each source itself, and one of the two orders of an undirected pair."""
     size = start = np.uint64(0)
     for index in range(len(offsets) - 1):

@@ -34,14 +34,18 @@ class Traversal:
     def search(self, sources: slice) -> Reached:
         reach = self.reach[sources]
         size = reach.sum() + 1
-        found = Reached(np.zeros(len(reach) + 1, np.int64), np.empty(size, np.uint32), np.empty(size))
+        found = Reached(
+            np.zeros(len(reach) + 1, np.int64), np.empty(size, np.uint32), np.empty(size)
+        )
         if self._weights is None:
             seen_from = np.zeros(len(self.reach), np.uint32)
             _breadth_first(self._starts, self._targets, sources.start, reach, seen_from, *found)
         else:
             best, arcs = np.full(len(self.reach), np.inf), len(self._targets)
             heap = (np.empty(arcs + 1), np.empty(arcs + 1, np.uint32))
-            _dijkstra(self._starts, self._targets, self._weights, sources.start, best, *heap, *found)
+            _dijkstra(
+                self._starts, self._targets, self._weights, sources.start, best, *heap, *found
+            )
         size = found.offsets[-1]
         return Reached(found.offsets, found.nodes[:size], found.distances[:size])
 
@@ -94,7 +98,8 @@ def _push(keys: Array, items: Array, size: int, key: float, item: int) -> None:
 def _drop_least(keys: Array, items: Array, size: int) -> None:
     """``size`` is the heap's size afterwards."""
     place = 0
-    while (child := 2 * place + 1) < size:
+    while 2 * place + 1 < size:
+        child = 2 * place + 1
         child += keys[child + 1] < keys[child]
         if keys[child] >= keys[size]:
             break

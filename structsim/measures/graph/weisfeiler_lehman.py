@@ -83,7 +83,7 @@ class WeisfeilerLehman(FeatureMeasure[Graphs]):
         labels[:, 0] = label_hashes(graphs.node_labels, nodes)
         arc_labels = label_hashes(edge_labels, len(graphs.edges))[edges]
         sums = np.zeros((2, nodes), np.uint64)
-        _refine(sources, targets, arc_labels, graphs.directed.any(), sums, labels)
+        _refine(sources, targets, arc_labels, bool(graphs.directed.any()), sums, labels)
         return labels
 
 

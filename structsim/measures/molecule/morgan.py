@@ -76,12 +76,21 @@ class Morgan(FeatureMeasure[Molecules]):
             for feature, ((centre, radius), *_) in details.GetBitInfoMap().items():
                 if (key := self._folded(feature)) in names:
                     continue
-                bonds = list(Chem.FindAtomEnvironmentOfRadiusN(molecule, radius, centre, useHs=True, enforceSize=False))
+                bonds = list(
+                    Chem.FindAtomEnvironmentOfRadiusN(
+                        molecule, radius, centre, useHs=True, enforceSize=False
+                    )
+                )
                 atoms = {centre}
                 for bond in map(molecule.GetBondWithIdx, bonds):
                     atoms |= {bond.GetBeginAtomIdx(), bond.GetEndAtomIdx()}
                 smiles = Chem.MolFragmentToSmiles(
-                    molecule, list(atoms), bonds or None, rootedAtAtom=centre, allHsExplicit=True, isomericSmiles=False
+                    molecule,
+                    list(atoms),
+                    bonds or None,
+                    rootedAtAtom=centre,
+                    allHsExplicit=True,
+                    isomericSmiles=False,
                 )
                 names[key] = f"radius {radius}: {smiles} #{key}"
         return names

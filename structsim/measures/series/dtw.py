@@ -50,7 +50,9 @@ class DTW(PairMeasure[Series]):
         return True
 
     def pairs(self, x: Series, y: Series) -> Array:
-        costs = least_costs(x, y, self._radii(x.sizes), self._radii(y.sizes), self.cost != "squared")
+        costs = least_costs(
+            x, y, self._radii(x.sizes), self._radii(y.sizes), self.cost != "squared"
+        )
         return np.sqrt(costs, out=costs) if self.cost == "squared" else costs
 
     def seconds_per_pair(self, x: Series, y: Series) -> float:
@@ -63,4 +65,6 @@ class DTW(PairMeasure[Series]):
         if self.window is not None:
             # 0.07 × 100 is a hair above 7 in floating point.
             return np.ceil(float(self.window) * lengths * (1 - 1e-14)).astype(np.int64)
-        return np.full(len(lengths), _NO_BAND if self.radius is None else min(self.radius, _NO_BAND))
+        return np.full(
+            len(lengths), _NO_BAND if self.radius is None else min(self.radius, _NO_BAND)
+        )

@@ -1,6 +1,6 @@
 """The DTW recurrence, for one series against several at once.
 
-Each lane is a different pair, so no lane waits for another. Four rows of the table advance
+Each lane is a different pair, so no lane waits for another. Three rows of the table advance
 together, which keeps their running values in registers and reads the row above once.
 """
 
@@ -9,13 +9,24 @@ from typing import Any
 import numpy as np
 
 from structsim.compiled.jit import inline, jit
-from structsim.compiled.lanes import lane_count, load, minimum, splat, square_root, store, where_less
+from structsim.compiled.lanes import (
+    aligned_zeros,
+    lane_count,
+    load,
+    minimum,
+    multiply_add,
+    splat,
+    square_root,
+    store,
+    where_less,
+)
 from structsim.data.ragged import Array
 from structsim.data.series import Series
 
 _REGISTERS = 2
 _LANES = lane_count(np.float64, _REGISTERS)
-_ROWS = 4
+# With two registers a row, a fourth row would spill on a CPU with 16 of them.
+_ROWS = 3
 
 
 def least_costs(x: Series, y: Series, x_radii: Array, y_radii: Array, root: bool) -> Array:
@@ -31,21 +42,13 @@ def least_costs(x: Series, y: Series, x_radii: Array, y_radii: Array, root: bool
         (y.values, y.offsets, y_radii),
         order,
         root,
-        _aligned(longest, x.channels, _LANES),
-        _aligned(x.channels, _ROWS, _LANES),
-        _aligned(longest + 1, _LANES),
-        _aligned(2, _LANES),
+        aligned_zeros((longest, x.channels, _LANES)),
+        np.empty((_ROWS, x.channels)),
+        aligned_zeros((longest + 1, _LANES)),
+        aligned_zeros((2, _LANES)),
         costs,
     )
     return costs
-
-
-def _aligned(*shape: int) -> Array:
-    """An array whose lanes do not straddle cache lines."""
-    size = int(np.prod(shape))
-    spare = np.empty(size + 8)
-    start = -spare.__array_interface__["data"][0] % 64 // 8
-    return spare[start : start + size].reshape(shape)
 
 
 @jit
@@ -91,42 +94,65 @@ def _interleave(values: Array, offsets: Array, members: Array, across: Array) ->
 
 
 @inline
-def _squares(down: Array, across: Array, column: int, channel: int) -> Any:
-    """One channel's squared differences between the four rows' points and a column's."""
-    other = load(across, (column * across.shape[1] + channel) * _LANES, _REGISTERS)
-    start = channel * _ROWS * _LANES
-    a = load(down, start, _REGISTERS) - other
-    b = load(down, start + _LANES, _REGISTERS) - other
-    c = load(down, start + 2 * _LANES, _REGISTERS) - other
-    d = load(down, start + 3 * _LANES, _REGISTERS) - other
-    return a * a, b * b, c * c, d * d
+def _points(down: Array, channel: int, like: Any) -> Any:
+    return (
+        splat(down[0, channel], like),
+        splat(down[1, channel], like),
+        splat(down[2, channel], like),
+    )
 
 
 @inline
-def _banded(cost: Any, offset: int, band: Array) -> Any:
+def _differences(points: Any, across: Array, position: int) -> Any:
+    other = load(across, position * _LANES, _REGISTERS)
+    return points[0] - other, points[1] - other, points[2] - other
+
+
+@inline
+def _costs(down: Array, across: Array, column: int, root: bool, zero: Any) -> Any:
+    """The three rows' squared distances to a column's points, over all channels; or their roots."""
+    first = second = third = zero
+    channels = down.shape[1]
+    for channel in range(channels):
+        a, b, c = _differences(_points(down, channel, zero), across, column * channels + channel)
+        first = multiply_add(a, a, first)
+        second = multiply_add(b, b, second)
+        third = multiply_add(c, c, third)
+    if root:
+        return square_root(first), square_root(second), square_root(third)
+    return first, second, third
+
+
+@inline
+def _within(value: Any, offset: int, band: Array) -> Any:
     """Infinity in the lanes whose band leaves out this offset from the diagonal."""
-    here, never = splat(offset, cost), splat(np.inf, cost)
-    cost = where_less(here, load(band, 0, _REGISTERS), never, cost)
-    return where_less(load(band, _LANES, _REGISTERS), here, never, cost)
+    here, never = splat(offset, value), splat(np.inf, value)
+    value = where_less(here, load(band, 0, _REGISTERS), never, value)
+    return where_less(load(band, _LANES, _REGISTERS), here, never, value)
 
 
 @inline
-def _advance(costs: Any, state: Any, above: Array, column: int) -> Any:
-    """One column of four rows. ``state`` is the column before, from the row above down."""
-    corner, a, b, c, d = state
+def _advance(left: Any, right: Any, state: Any, above: Array, column: int) -> Any:
+    """One column of three rows, which cost ``left * right``.
+
+    ``state`` is the column before, from the row above down.
+    """
+    corner, a, b, c = state
     top = load(above, (column + 1) * _LANES, _REGISTERS)
-    new_a = costs[0] + minimum(minimum(corner, top), a)
-    new_b = costs[1] + minimum(minimum(a, b), new_a)
-    new_c = costs[2] + minimum(minimum(b, c), new_b)
-    new_d = costs[3] + minimum(minimum(c, d), new_c)
-    store(above, (column + 1) * _LANES, new_d)
-    return top, new_a, new_b, new_c, new_d
+    new_a = multiply_add(left[0], right[0], minimum(minimum(corner, top), a))
+    new_b = multiply_add(left[1], right[1], minimum(minimum(a, b), new_a))
+    new_c = multiply_add(left[2], right[2], minimum(minimum(b, c), new_b))
+    store(above, (column + 1) * _LANES, new_c)
+    return top, new_a, new_b, new_c
 
 
 @inline
-def _sweep(series: Array, across: Array, root: bool, band: Array, down: Array, above: Array) -> None:
+def _sweep(
+    series: Array, across: Array, root: bool, band: Array, down: Array, above: Array
+) -> None:
     """Leave the table's last row in ``above``, whose entry 0 stands before the first column."""
     never = splat(np.inf, load(above, 0, _REGISTERS))
+    zero, one = splat(0, never), splat(1, never)
     for column in range(len(across) + 1):
         store(above, column * _LANES, never)
     # Lengths rise with the lane, and the band's upper edge with them. Its lower edge need not.
@@ -137,36 +163,32 @@ def _sweep(series: Array, across: Array, root: bool, band: Array, down: Array, a
     plain = not root and series.shape[1] == 1
     # Rows before the first are infinitely costly, and make up a whole number of groups.
     for top in range(-(-len(series) % _ROWS), len(series), _ROWS):
-        for channel in range(series.shape[1]):
-            for row in range(_ROWS):
-                point = series[top + row, channel] if top + row >= 0 else np.inf
-                store(down, (channel * _ROWS + row) * _LANES, splat(point, never))
+        for row in range(_ROWS):
+            for channel in range(series.shape[1]):
+                down[row, channel] = series[top + row, channel] if top + row >= 0 else np.inf
         column, stop = max(0, top + lowest), min(len(across), top + _ROWS + highest)
-        # Between these, all four rows are inside every lane's band.
+        # Between these, all three rows are inside every lane's band.
         inner_start, inner_stop = top + _ROWS - 1 + highest_low, min(stop, top + lowest_high + 1)
-        zero = splat(0, never)
-        state = (
-            zero if top == 0 else load(above, column * _LANES, _REGISTERS),
-            zero if top == -1 else never,
-            zero if top == -2 else never,
-            zero if top == -3 else never,
-            never,
-        )
+        corner = zero if top == 0 else load(above, column * _LANES, _REGISTERS)
+        state = (corner, zero if top == -1 else never, zero if top == -2 else never, never)
+        points = _points(down, 0, zero)
         while column < stop:
-            if plain and inner_start <= column < inner_stop:
+            inside = inner_start <= column < inner_stop
+            if plain and inside:
                 for inner in range(column, inner_stop):
-                    state = _advance(_squares(down, across, inner, 0), state, above, inner)
+                    differences = _differences(points, across, inner)
+                    state = _advance(differences, differences, state, above, inner)
                 column = inner_stop
                 continue
-            a, b, c, d = _squares(down, across, column, 0)
-            for channel in range(1, series.shape[1]):
-                more = _squares(down, across, column, channel)
-                a, b, c, d = a + more[0], b + more[1], c + more[2], d + more[3]
-            if root:
-                a, b, c, d = square_root(a), square_root(b), square_root(c), square_root(d)
-            if not inner_start <= column < inner_stop:
-                offset = column - top
-                a, b = _banded(a, offset, band), _banded(b, offset - 1, band)
-                c, d = _banded(c, offset - 2, band), _banded(d, offset - 3, band)
-            state = _advance((a, b, c, d), state, above, column)
+            if plain:
+                a, b, c = _differences(points, across, column)
+            else:
+                a, b, c = _costs(down, across, column, root, zero)
+            if not inside:
+                a = _within(a, column - top, band)
+                b = _within(b, column - top - 1, band)
+                c = _within(c, column - top - 2, band)
+            state = _advance(
+                (a, b, c), (a, b, c) if plain else (one, one, one), state, above, column
+            )
             column += 1

@@ -17,7 +17,9 @@ class _Coefficient(FeatureMeasure[Sets]):
 
     def count(self, items: Sets) -> Counts:
         elements = items.elements
-        if len(elements.value_hashes) > 2 * len(elements.codes):  # a few items of a large collection
+        if len(elements.value_hashes) > 2 * len(
+            elements.codes
+        ):  # a few items of a large collection
             return Counts.tally(elements.hashes(), items.offsets, items.counts)
         return Counts(items.offsets, elements.codes, items.counts, elements.value_hashes)
 

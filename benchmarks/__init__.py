@@ -1,0 +1,1 @@
+"""structsim beside its peers. Run it with ``python -m benchmarks``."""

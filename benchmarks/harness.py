@@ -1,0 +1,89 @@
+"""Time contestants on one piece of work, and check that their values agree."""
+
+import contextlib
+import ctypes
+import gc
+import os
+import re
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+import structsim as ss
+
+THREADS = 2
+_BUDGET_SECONDS = 3
+_MOST_RUNS = 9
+
+
+def real_data(name, **options):
+    return ss.read(Path(os.environ["STRUCTSIM_DATA"]) / name, **options)
+
+
+def same_values(ours, theirs):
+    theirs = np.asarray(theirs)
+    tolerance = 1e-6 if np.float32 in (ours.dtype, theirs.dtype) else 1e-9
+    return ours.shape == theirs.shape and np.allclose(ours, theirs, tolerance, tolerance)
+
+
+@dataclass
+class Peer:
+    """``run`` is timed. ``agrees(ours, theirs)`` is not, so it does any change of convention."""
+
+    name: str
+    run: Callable
+    target: float | None = None
+    agrees: Callable = same_values
+
+
+@dataclass
+class Work:
+    name: str
+    ours: Callable
+    peers: list[Peer] = field(default_factory=list)
+
+
+@dataclass
+class Timing:
+    seconds: float
+    peak_bytes: float
+    result: object
+
+
+def _memory(field_name):
+    return 1024 * int(
+        re.search(rf"{field_name}:\s*(\d+)", Path("/proc/self/status").read_text())[1]
+    )
+
+
+@contextlib.contextmanager
+def _peak_memory():
+    """The rise of the resident set's high-water mark. It needs Linux with glibc; else NaN."""
+    peak = [np.nan]
+    gc.collect()
+    try:
+        ctypes.CDLL("libc.so.6").malloc_trim(0)
+        Path("/proc/self/clear_refs").write_text("5")
+    except OSError:
+        yield peak
+        return
+    before = _memory("VmRSS")
+    yield peak
+    peak[0] = _memory("VmHWM") - before
+
+
+def measure(run):
+    """After a warm-up, the best of up to 9 runs and the peak memory of the first."""
+    run()
+    times, peak_bytes = [], None
+    while len(times) < _MOST_RUNS and sum(times) < _BUDGET_SECONDS:
+        result = None
+        with _peak_memory() if peak_bytes is None else contextlib.nullcontext([peak_bytes]) as peak:
+            start = time.perf_counter()
+            result = run()
+            times.append(time.perf_counter() - start)
+        peak_bytes = peak[0]
+    return Timing(min(times), peak_bytes, result)

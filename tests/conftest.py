@@ -1,0 +1,36 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "seeded",
+    max_examples=25,
+    derandomize=True,
+    deadline=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.register_profile("thorough", settings.get_profile("seeded"), max_examples=400)
+settings.load_profile("seeded")
+
+EXAMPLES = Path(__file__).parents[1] / "datasets"
+ignore_notes = pytest.mark.filterwarnings("ignore::structsim.StructsimWarning")
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    if "STRUCTSIM_DATA" not in os.environ:
+        pytest.skip("set STRUCTSIM_DATA to run the tests on real data")
+    return Path(os.environ["STRUCTSIM_DATA"])
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write(name, content):
+        path = tmp_path / name
+        path.parent.mkdir(exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    return write

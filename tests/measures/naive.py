@@ -1,0 +1,111 @@
+"""Each measure's definition, written the slow and obvious way."""
+
+import math
+from collections import Counter
+from fractions import Fraction
+
+import networkx as nx
+import numpy as np
+from rdkit import Chem
+from rdkit.Chem import rdFingerprintGenerator
+
+
+def match(name, x, y):
+    if name == "dot":
+        return sum(x[feature] * y[feature] for feature in x)
+    shared, totals = (x & y).total(), (x.total(), y.total())
+    whole = {"min": 1, "jaccard": (x | y).total(), "dice": sum(totals) / 2, "overlap": min(totals)}
+    return shared / whole[name] if whole[name] else 0
+
+
+def cosine(kernel, x, y):
+    norms = kernel(x, x) * kernel(y, y)
+    return kernel(x, y) / math.sqrt(norms) if norms else 0
+
+
+def weisfeiler_lehman(measure, graph):
+    arcs = list(graph.to_directed().edges(data="label"))
+    if not measure.edge_labels:
+        arcs = [(a, b, None) for a, b, _ in arcs]
+    labels = dict(graph.nodes(data="label"))
+    counts = Counter((0, label) for label in labels.values())
+    for level in range(1, measure.iterations + 1):
+        labels = {
+            node: (
+                labels[node],
+                frozenset(Counter((edge, labels[b]) for a, b, edge in arcs if a == node).items()),
+                frozenset(Counter((edge, labels[a]) for a, b, edge in arcs if b == node).items()),
+            )
+            for node in graph
+        }
+        counts.update((level, label) for label in labels.values())
+    return counts
+
+
+def shortest_path(measure, graph):
+    """In exact arithmetic, on the weights as they are written."""
+    exact = graph.copy()
+    for *_, data in exact.edges(data=True):
+        data["weight"] = Fraction(str(data.get("weight", 1)))
+    counts = Counter()
+    for a, lengths in nx.all_pairs_dijkstra_path_length(exact):
+        for b, length in lengths.items():
+            if a != b and (graph.is_directed() or a < b):
+                ends = [graph.nodes[n].get("label") if measure.labels else None for n in (a, b)]
+                if measure.bin_width:
+                    length //= Fraction(str(measure.bin_width))
+                counts[tuple(ends) if graph.is_directed() else frozenset(ends), length] += 1
+    return counts
+
+
+def spectrum(measure, text, alphabet="text"):
+    if alphabet != "text":
+        text = text.upper().replace("U", "T") if alphabet == "dna" else text.upper()
+    kmers = [text[i : i + measure.k] for i in range(len(text) - measure.k + 1)]
+    if alphabet == "dna":
+        kmers = [kmer for kmer in kmers if set(kmer) <= set("ACGT")]
+    if alphabet == "protein":
+        kmers = [kmer for kmer in kmers if not set(kmer) & set("BJXZ*-")]
+    if measure.canonical:
+        kmers = [min(kmer, kmer[::-1].translate(str.maketrans("ACGT", "TGCA"))) for kmer in kmers]
+    return Counter(kmers)
+
+
+def morgan(measure, smiles):
+    molecule = Chem.MolFromSmiles(smiles)
+    generator = rdFingerprintGenerator.GetMorganGenerator(measure.radius, fpSize=measure.bits or 1)
+    make = generator.GetCountFingerprint if measure.bits else generator.GetSparseCountFingerprint
+    found = make(molecule).GetNonzeroElements()
+    return Counter(found if measure.counts else list(found))
+
+
+def molecule_graph(smiles):
+    graph, molecule = nx.Graph(), Chem.RemoveAllHs(Chem.MolFromSmiles(smiles))
+    for a in molecule.GetAtoms():
+        label = (
+            a.GetSymbol(),
+            a.GetFormalCharge(),
+            a.GetIsAromatic(),
+            a.GetTotalNumHs(),
+            a.IsInRing(),
+        )
+        graph.add_node(a.GetIdx(), label=label)
+    for bond in molecule.GetBonds():
+        graph.add_edge(bond.GetBeginAtomIdx(), bond.GetEndAtomIdx(), label=str(bond.GetBondType()))
+    return graph
+
+
+def dtw(measure, x, y):
+    x, y = sorted((np.reshape(s, (len(s), -1)).astype(float) for s in (x, y)), key=len)
+    n, m = len(x), len(y)
+    radius = m if measure.radius is None else measure.radius
+    if measure.window is not None:
+        radius = math.ceil(Fraction(str(measure.window)) * m)
+    table = {(-1, -1): 0.0}
+    for i in range(n):
+        for j in range(m):
+            if -radius <= j - i <= radius + m - n:
+                cost = math.dist(x[i], y[j]) ** (2 if measure.cost == "squared" else 1)
+                steps = ((i - 1, j), (i, j - 1), (i - 1, j - 1))
+                table[i, j] = cost + min(table.get(step, math.inf) for step in steps)
+    return table[n - 1, m - 1] ** (0.5 if measure.cost == "squared" else 1)

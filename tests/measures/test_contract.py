@@ -1,0 +1,140 @@
+"""What must hold for every measure."""
+
+import pickle
+from unittest import mock
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.base import clone
+
+import structsim as ss
+from structsim.engine import tiles, workers
+from structsim.io.measure_text import format_measure, measure_classes, parse_measure
+from structsim.measures.feature import measure as feature_measure
+from tests.conftest import ignore_notes
+from tests.measures.cases import CASES
+
+pytestmark = ignore_notes
+
+
+def cases(condition=lambda case: True):
+    chosen = [case for case in CASES if condition(case)]
+    names = [f"{format_measure(case.measure)}-{case.kind.name}" for case in chosen]
+    return pytest.mark.parametrize("case", chosen, ids=names)
+
+
+def draw(data, case):
+    return data.draw(st.lists(case.kind.items, min_size=2, max_size=10))
+
+
+def values(case, x, y=None, measure=None, **options):
+    measure = measure or case.measure
+    verb = ss.distances if measure.is_distance else ss.gram
+    return verb(measure, case.kind.collect(x), y and case.kind.collect(y), **options)
+
+
+def assert_same(actual, expected):
+    assert_allclose(actual, expected, rtol=1e-12, atol=0)
+
+
+def test_every_exported_measure_has_a_case():
+    assert set(measure_classes().values()) <= {type(case.measure) for case in CASES}
+
+
+@cases()
+@given(data=st.data())
+def test_values_equal_the_definition_and_have_the_stated_properties(case, data):
+    items = draw(data, case)
+    matrix = values(case, items)
+    assert_same(matrix, [[case.naive(x, y) for y in items] for x in items])
+    assert_array_equal(matrix, matrix.T)
+    assert type(matrix) is np.ndarray
+    assert matrix.dtype == np.float64
+    if case.measure.is_psd:
+        assert np.linalg.eigvalsh(matrix)[0] >= -1e-12 * matrix.trace()
+    if case.measure.is_normalized:
+        assert 0 <= matrix.min() <= matrix.max() <= 1
+    distances = ss.distances(case.measure, case.kind.collect(items))
+    assert not distances.diagonal().any()
+    if case.measure.is_metric:
+        assert (distances[:, None] <= distances[:, :, None] + distances + 1e-7).all()
+
+
+@cases()
+@given(data=st.data())
+def test_a_pair_has_one_value_however_it_is_reached(case, data):
+    items = draw(data, case)
+    matrix, cut = values(case, items), data.draw(st.integers(1, len(items) - 1))
+    assert_same(values(case, items[:cut], items[cut:]), matrix[:cut, cut:])
+    assert_same(values(case, items, items), matrix)
+    assert_same(values(case, items[::-1]), matrix[::-1, ::-1])
+    pair = case.kind.collect(items[:2])
+    assert_same(case.measure(pair[0], pair[1]), matrix[0, 1])
+    random = data.draw(st.randoms(use_true_random=True))
+    assert_same(values(case, [case.kind.rewrite(item, random) for item in items]), matrix)
+
+    size = data.draw(st.tuples(st.integers(1, 4), st.integers(1, 4)))
+    with (
+        mock.patch.object(tiles.Tiling, "plan", lambda *job: tiles.Tiling(*job[:2], *size)),
+        mock.patch.object(workers, "_WORTH_A_THREAD_SECONDS", 0),
+        mock.patch.object(feature_measure, "OCCURRENCES_PER_BATCH", 5),
+    ):
+        threads = data.draw(st.integers(1, 3))
+        assert_array_equal(values(case, items, threads=threads), matrix)
+        assert_same(values(case, items[cut:], items, threads=threads), matrix[cut:])
+
+
+@cases(lambda case: case.kind.empty is not None)
+@given(data=st.data())
+def test_an_empty_item_keeps_its_row_scores_zero_and_is_reported(case, data):
+    items = draw(data, case)
+    with pytest.warns(ss.StructsimWarning) as notes:
+        matrix = values(case, [items[0], case.kind.empty, *items[1:]])
+    assert any("no features" in str(note.message) for note in notes)
+    assert not matrix[1].any()
+    assert_same(np.delete(np.delete(matrix, 1, 0), 1, 1), values(case, items))
+
+
+@cases()
+def test_no_items_give_an_empty_matrix(case):
+    assert values(case, []).shape == (0, 0)
+
+
+@cases()
+@given(data=st.data())
+def test_copies_give_the_same_values(case, data):
+    items = draw(data, case)
+    matrix = values(case, items)
+    for copy in (clone(case.measure), pickle.loads(pickle.dumps(case.measure))):
+        assert copy == case.measure
+        assert copy is not case.measure
+        assert_array_equal(values(case, items, measure=copy), matrix)
+    collection = pickle.loads(pickle.dumps(case.measure.collect(case.kind.collect(items))))
+    assert_array_equal(
+        ss.distances(case.measure, collection), ss.distances(case.measure, list(collection))
+    )
+
+
+@cases()
+def test_the_command_line_can_name_it(case):
+    text, *remark = format_measure(case.measure).split()
+    measure = parse_measure(text)
+    assert (measure.normalized() if remark else measure) == case.measure
+
+
+@cases(
+    lambda case: (
+        case.measure.get_params().get("match") == "dot" and not isinstance(case.measure, ss.RBF)
+    )
+)
+@given(data=st.data())
+def test_features_multiply_to_the_gram_matrix_and_have_names(case, data):
+    train, new = (case.kind.collect(draw(data, case)) for _ in range(2))
+    counts, columns = ss.features(case.measure, train)
+    new_counts, _ = ss.features(case.measure, new, columns)
+    assert_same((new_counts @ counts.T).toarray(), ss.gram(case.measure, new, train))
+    assert len(set(columns)) == counts.shape[1]
+    assert not any(name.startswith("#") for name in columns)
