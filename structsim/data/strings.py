@@ -101,6 +101,12 @@ class Strings(Collection):
         """The code points as they are compared. In DNA and protein, a non-letter is AMBIGUOUS."""
         return self.values if self.alphabet == "text" else _FOLDING[self.alphabet][self.values]
 
+    def cropped(self, start: int, stop: int) -> Self:
+        """The same items, with only the letters that lie at ``values[start:stop]``."""
+        part = self.part(slice(0, len(self)))
+        part.values, part.offsets = self.values[start:stop], self.offsets.clip(start, stop) - start
+        return part
+
     @property
     def sizes(self) -> Array:
         return sizes_of(self.offsets)

@@ -64,7 +64,7 @@ class Workers:
                 thread.join(max(0, deadline - time.monotonic()))
         if job.errors:
             raise job.errors[min(job.errors)]
-        return [job.results[position] for position in range(count)]
+        return [job.results.pop(position) for position in range(count)]
 
     def _wait(
         self, threads: list[threading.Thread], job: "_Job[Any, Any]", label: str, count: int

@@ -86,6 +86,10 @@ def _kind_of(request: Request, ending: str, mark: str, text: str) -> str:
     if ending == ".ts" or (mark == "@" and "@data" in text.lower()):
         return "series"
     is_table = ending.endswith(("smi", "smiles")) or request.column is not None
-    if not is_table and "smiles" not in text[:100_000].lower() and ucr.looks_like_rows(text):
+    if (
+        not is_table
+        and "smiles" not in text[:100_000].lower()
+        and ucr.looks_like_rows(text, ending)
+    ):
         return "series"
     return "molecules"

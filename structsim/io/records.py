@@ -83,7 +83,10 @@ def parse_target(cells: Sequence[str]) -> Array:
     """Numbers, with NaN for blanks, if every filled cell is one. Otherwise the text itself."""
     filled = {cell for cell in cells if cell.lower() not in _MISSING}
     plain = {cell: cell.replace("\N{MINUS SIGN}", "-") for cell in filled}
-    if not all(NUMBER.fullmatch(cell.replace(",", ".")) for cell in plain.values()):
+    words = sorted(cell for cell in filled if not NUMBER.fullmatch(plain[cell].replace(",", ".")))
+    if words:
+        if len(filled) > max(2 * len(words), 5):
+            notify(f"the target is read as text, because {quoted(words[0])} is not a number")
         return np.array(cells, object)
     with_commas = sorted(cell for cell in plain.values() if "," in cell)
     has_points = any("." in cell for cell in filled)

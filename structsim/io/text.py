@@ -1,10 +1,11 @@
 """A file's text."""
 
+import codecs
 import gzip
 import zlib
 from pathlib import Path
 
-import charset_normalizer
+from bs4.dammit import UnicodeDammit
 
 
 def read_text(path: Path) -> str:
@@ -17,8 +18,10 @@ def read_text(path: Path) -> str:
             raise ValueError(
                 f"{path.name} is cut short or damaged ({error}): fetch it again"
             ) from None
-    encodings = ["utf_8", "utf_16", "cp1252"]
-    best = charset_normalizer.from_bytes(raw, cp_isolation=encodings, threshold=1.0).best()
-    if best is None or "\0" in (text := str(best)):
+    if not raw.removeprefix(codecs.BOM_UTF8):
+        return ""  # or UnicodeDammit would log a complaint
+    # A byte-order mark decides, and then this order. Statistical guessers misread valid UTF-8.
+    text = UnicodeDammit(raw, user_encodings=["utf-8", "windows-1252", "latin-1"]).unicode_markup
+    if text is None or "\0" in text:
         raise ValueError(f"{path.name} is not a text file: save it as UTF-8 text")
     return text.replace("\r\n", "\n").replace("\r", "\n")

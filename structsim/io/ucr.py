@@ -14,21 +14,25 @@ _GAPS = {"", "?", "na", "nan", "n/a", "#n/a"}
 _SEARCHED_LINES = 10
 
 
-def looks_like_rows(text: str) -> bool:
-    """Whether some early line is a class followed by numbers, with no molecule's letters."""
-    for line in text.lstrip().split("\n", _SEARCHED_LINES)[:_SEARCHED_LINES]:
-        if _is_row(_cells(line)):
+def looks_like_rows(text: str, ending: str) -> bool:
+    """Whether some early line is a class and then only numbers.
+
+    A class that is text could be a SMILES before its properties, so it takes more to count.
+    """
+    for cells in map(_cells, text.lstrip().split("\n", _SEARCHED_LINES)[:_SEARCHED_LINES]):
+        is_class = _share_of_numbers(cells[:1]) or (ending != ".csv" and len(cells) > 10)
+        if is_class and len(cells) > 2 and _share_of_numbers(cells[1:]) == 1:
             return True
     return False
 
 
-def _is_row(cells: list[str]) -> bool:
-    numbers = [cell for cell in cells[1:] if cell.strip().lower() not in _GAPS]
-    return len(cells) > 2 and bool(numbers) and all(NUMBER.fullmatch(c.strip()) for c in numbers)
+def _share_of_numbers(cells: list[str]) -> float:
+    filled = [cell for cell in map(str.strip, cells) if cell.lower() not in _GAPS]
+    return sum(bool(NUMBER.fullmatch(cell)) for cell in filled) / max(len(filled), 1)
 
 
 def _cells(line: str) -> list[str]:
-    line = line.replace('"', "")
+    line = line.replace('"', "").replace("\N{MINUS SIGN}", "-")
     for delimiter in "\t;":
         if delimiter in line:
             return line.replace(",", ".").split(delimiter)
@@ -41,8 +45,8 @@ def read_rows(request: Request, text: str) -> Series:
     reader = _SeriesRecords(request)
     rows = [(n, _cells(line)) for n, line in enumerate(text.split("\n"), 1)]
     rows = [(n, c) for n, c in rows if any(map(str.strip, c)) and not c[0].startswith("#")]
-    if rows and _counts_up(rows[0][1][1:]):
-        reader.records.skip(rows.pop(0)[0], "", "the row numbers the columns, like a header")
+    while len(rows) > 1 and _is_heading(request, *rows[0], rows[-1][1]):
+        del rows[0]
     for line, cells in rows:
         reader.add(line, [cells[1:]], cells[0].strip())
     series = reader.finish(has_target=True, task="classification")
@@ -55,10 +59,22 @@ def read_rows(request: Request, text: str) -> Series:
     return series
 
 
+def _is_heading(request: Request, line: int, cells: list[str], last_row: list[str]) -> bool:
+    """Whether a row above the series is a title or a header."""
+    if len(cells) > 8 and cells == [str(column) for column in range(len(cells))]:
+        raise ValueError(
+            f"{request.path.name}, line {line}: the row counts up from 0, so it could be a header "
+            "or a series: delete it, or write its values with decimal points"
+        )
+    if NUMBER.fullmatch(cells[0].strip()):
+        return False
+    return _share_of_numbers(cells[1:]) < 0.5 or bool(
+        NUMBER.fullmatch(last_row[0].strip()) and _counts_up(cells[1:])
+    )
+
+
 def _counts_up(cells: list[str]) -> bool:
-    """As in the header that pandas writes for unnamed columns."""
-    firsts = (0, 1) if len(cells) > 4 else ()
-    return any(cells == [str(first + n) for n in range(len(cells))] for first in firsts)
+    return any(cells == [str(first + n) for n in range(len(cells))] for first in (0, 1))
 
 
 def read_ts(request: Request, text: str) -> Series:

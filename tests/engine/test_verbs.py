@@ -18,9 +18,9 @@ from structsim.engine.tiles import Tiling
 KERNEL = ss.Spectrum(4)
 
 
-def reads(count):
+def reads(count, length=40):
     return ss.Strings(
-        ["".join(row) for row in np.random.default_rng(0).choice(list("ACGT"), (count, 40))]
+        ["".join(row) for row in np.random.default_rng(0).choice(list("ACGT"), (count, length))]
     )
 
 
@@ -104,14 +104,17 @@ def test_a_containers_limits_are_respected(monkeypatch, write):
     assert (machine.usable_cores(), machine.available_memory()) == (1, 0)
 
 
-def test_memory_is_little_more_than_the_result():
-    items = reads(4000)
-    ss.distances(KERNEL.normalized(), items[:500])
+@pytest.mark.parametrize(
+    ("count", "length", "k", "allowance"), [(4000, 40, 4, 0), (1000, 5000, 8, 200e6)]
+)
+def test_memory_is_little_more_than_the_result(count, length, k, allowance):
+    items, measure = reads(count, length), ss.Spectrum(k).normalized()
+    ss.distances(measure, items[:500])
     tracemalloc.start()
-    size = ss.distances(KERNEL.normalized(), items, threads=2).nbytes
+    size = ss.distances(measure, items, threads=2).nbytes
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert peak < 1.15 * size
+    assert peak < 1.15 * size + allowance
 
 
 class Blocked(ss.PairMeasure):

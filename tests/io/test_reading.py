@@ -37,6 +37,7 @@ def saved_forms(text):
         *saved_forms(TABLE),
         TABLE.replace(",", "\t"),
         TABLE.replace(",", ";").replace("1.5", "1,5"),
+        TABLE.replace("-2", "\N{MINUS SIGN}2"),
         TABLE.replace(",", " , "),
         TABLE.replace("\n", ",,\n"),
         TABLE.replace("smiles", "Canonical_SMILES").replace("name", "ID"),
@@ -84,7 +85,7 @@ def test_a_smi_file_keeps_its_first_molecule_and_whole_names(write, header):
 
 
 @pytest.mark.parametrize(
-    "content", ["CCO\nCCN\n", "smiles\nCCO\nCCN\n", "CCO,1\nCCN,2\n", ",mol\n0,CCO\n1,CCN\n"]
+    "content", ["CCO\nCCN\n", "smiles\nCCO\nCCN\n", "CCO,1,2\nCCN,2,3\n", ",mol\n0,CCO\n1,CCN\n"]
 )
 def test_a_narrow_or_headless_table_loses_no_molecule(write, content):
     assert smiles(ss.read(write("a.csv", content))) == ["CCO", "CCN"]
@@ -106,9 +107,16 @@ def test_fasta_headers_that_repeat_are_the_target(write):
     assert len(ss.read(path, kind="text")) == 5
 
 
+def test_a_word_among_numeric_targets_is_pointed_out(write):
+    path = write("a.csv", "smiles,y\n" + "".join(f"C,{y}\n" for y in [1, 2, 3, 4, 5, ">9"]))
+    with pytest.warns(ss.StructsimWarning, match="'>9' is not a number"):
+        assert ss.read(path, target="y").target[0] == "1"
+
+
+@pytest.mark.parametrize("heading", ["", "Gestures\n", "class t0 t1 t2 t3\n", "class 0 1 2 3\n"])
 @pytest.mark.parametrize("delimiter", ["\t", ",", "  "])
-def test_ucr_padding_is_dropped_and_gaps_are_interpolated(write, delimiter):
-    path = write("a.tsv", "1 0 1 NaN NaN\n2 0 NaN 3 1\n".replace(" ", delimiter))
+def test_ucr_padding_is_dropped_and_gaps_are_interpolated(write, delimiter, heading):
+    path = write("a.tsv", f"{heading}1 0 1 NaN NaN\n2 0 NaN 3 1\n".replace(" ", delimiter))
     with pytest.warns(ss.StructsimWarning, match="interpolated the gaps in 1 series"):
         series = ss.read(path)
     assert [points.tolist() for points in series] == [[0, 1], [0, 1.5, 3, 1]]
@@ -183,6 +191,7 @@ def test_a_damaged_tu_folder_is_refused(write, changes, message):
         ("a.csv", 'smiles,y\nC,"1\nCC,2\n', {}, "line 2.*quotes"),
         ("a.csv", "smiles;y\nC;1,234\n", {"target": "y"}, "decimals or thousands"),
         ("a.csv", "0.5,1,2\n0.7,2,3\n", {}, "fractions"),
+        ("a.tsv", "0 1 2 3 4 5 6 7 8\n" * 2, {}, "header or a series"),
         ("a.fa", "ACGT\n", {}, "FASTA header"),
         ("a.fa", FASTA, {"target": "y"}, "'header'"),
         ("a.fa.gz", gzip.compress(FASTA.encode())[:-9], {}, "cut short"),

@@ -121,6 +121,14 @@ def test_a_5_megabase_record_is_used_whole():
     assert ss.Spectrum(4)(*dna("A" * 5_000_000 + "CGT", "ACGTAAAA")) == 4_999_997 + 1
 
 
+def test_strings_that_are_counted_in_pieces_lose_and_repeat_nothing():
+    random, measure = np.random.default_rng(0), ss.Spectrum(5, canonical=True)
+    texts = ["".join(random.choice(list("ACGT"), size)) for size in (9, 300_000, 30, 140_000)]
+    counts = [naive.spectrum(measure, text, "dna") for text in texts]
+    expected = [[naive.match("dot", x, y) for y in counts] for x in counts]
+    assert_array_equal(ss.gram(measure, dna(*texts)), expected)
+
+
 def test_long_kmers_of_thue_morse_strings_do_not_collide():
     bits = [bin(i).count("1") % 2 for i in range(4096)]
     assert ss.Spectrum(4096)(*("".join(pair[bit] for bit in bits) for pair in ("ab", "ba"))) == 0

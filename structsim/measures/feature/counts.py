@@ -1,15 +1,14 @@
 """How often each feature occurs in each item."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from structsim.compiled.hashing import GOLDEN
 from structsim.compiled.jit import jit
 from structsim.data.collection import UNUSABLE, first_unusable
 from structsim.data.ragged import Array, offsets_of, select, sizes_of
+from structsim.measures.feature.numbering import Numbering
 
 
 @dataclass(frozen=True)
@@ -17,8 +16,8 @@ class Counts:
     """A sparse matrix with a row for each item. Build one with ``tally``.
 
     Row i holds ``values[a:b]`` in ``columns[a:b]``, where ``a, b = offsets[i : i + 2]``. Values
-    are positive float64, or uint8 if they are known to be all 1. A column stands once in a row.
-    ``ids`` gives each column's 64-bit feature id.
+    are positive: uint8 if known to be all 1, else the narrower float that holds them exactly. A
+    column stands once in a row. ``ids`` gives each column's 64-bit feature id.
     """
 
     offsets: Array
@@ -40,31 +39,46 @@ class Counts:
             raise ValueError("ids and weights must be flat, and equally long")
         if first_unusable(weights) is not None or weights.min(initial=0) < 0:
             raise ValueError(f"a feature's weight must not be negative, {UNUSABLE}")
-        columns, distinct = number(ids)
-        return _summed(offsets, columns, weights, distinct)
+        numbering = Numbering(len(ids))
+        columns = numbering.add(ids)
+        return _summed(offsets, columns, weights, numbering.finish())
 
     @staticmethod
-    def concatenate(parts: Sequence["Counts"]) -> "Counts":
-        """The rows of all parts, with one column for each distinct id."""
+    def concatenate(parts: list["Counts"]) -> "Counts":
+        """The rows of all parts, with one column for each distinct id.
+
+        The list is emptied on the way, so that parts and result are not both whole in memory.
+        """
         if len(parts) == 1:
-            return parts[0]
-        renumbered, ids = number(np.concatenate([part.ids for part in parts]))
+            return parts.pop()
+        numbering = Numbering(sum(len(part.ids) for part in parts))
         offsets = offsets_of(np.concatenate([sizes_of(part.offsets) for part in parts]))
         columns = np.empty(offsets[-1], np.uint32)
-        first_id = first_entry = 0
-        for part in parts:
-            entries = columns[first_entry : first_entry + len(part.columns)]
-            _look_up(renumbered[first_id:], part.columns, entries)
-            first_id, first_entry = first_id + len(part.ids), first_entry + len(entries)
-        return Counts(offsets, columns, np.concatenate([part.values for part in parts]), ids)
+        values = np.empty(offsets[-1], np.result_type(*{part.values.dtype for part in parts}))
+        parts.reverse()
+        start = 0
+        while parts:
+            part = parts.pop()
+            entries = slice(start, start := start + len(part.columns))
+            _look_up(numbering.add(part.ids), part.columns, columns[entries])
+            values[entries] = part.values
+        return Counts(offsets, columns, values, numbering.finish())
+
+    @staticmethod
+    def add_pieces(pieces: list["Counts"]) -> "Counts":
+        """Add up counts of the same items, so that a huge item can be counted a piece at a time.
+
+        No piece may hold features of an earlier item than the piece before it does.
+        """
+        if len(pieces) == 1:
+            return pieces.pop()
+        offsets = np.sum([piece.offsets for piece in pieces], axis=0)
+        joined = Counts.concatenate(pieces)
+        return _summed(offsets, joined.columns, joined.values, joined.ids)
 
     def rows(self, rows: slice) -> "Counts":
         offsets, entries = select(self.offsets, rows)
         return Counts(offsets, self.columns[entries], self.values[entries], self.ids)
-
-    def merge_rows(self, first_rows: Array) -> "Counts":
-        """Add up runs of rows: new row i is the sum of ``first_rows[i] : first_rows[i + 1]``."""
-        return _summed(self.offsets[first_rows], self.columns, self.values, self.ids)
 
     @property
     def is_binary(self) -> bool:
@@ -84,37 +98,15 @@ class Counts:
         return len(self.offsets) - 1
 
 
-def number(ids: Array) -> tuple[Array, Array]:
-    """Each id's place among the distinct ids, and those ids, in order of first appearance."""
-    bits = max(4, (2 * len(ids)).bit_length())
-    places, distinct = np.empty(len(ids), np.uint32), np.empty(len(ids), np.uint64)
-    found = _number(ids, np.zeros(1 << bits, np.uint32), np.uint64(64 - bits), places, distinct)
-    return places, distinct[:found].copy()
-
-
-@jit
-def _number(ids: Array, slots: Array, shift: np.uint64, places: Array, distinct: Array) -> int:
-    """Linear probing. A slot holds a place plus 1, or 0 if it is free."""
-    found, mask, one = 0, np.uint64(len(slots) - 1), np.uint64(1)
-    for position in range(len(ids)):
-        key = ids[position]
-        slot = (key * GOLDEN) >> shift
-        while slots[slot] and distinct[slots[slot] - one] != key:
-            slot = (slot + one) & mask
-        if not slots[slot]:
-            distinct[found] = key
-            found += 1
-            slots[slot] = found
-        places[position] = slots[slot] - one
-    return found
-
-
 def _summed(offsets: Array, columns: Array, weights: Array, ids: Array) -> Counts:
     new_offsets = np.zeros(len(offsets), np.int64)
     new_columns, values = np.empty(len(columns) + 1, np.uint32), np.empty(len(columns))
     _sum_repeats(offsets, columns, weights, np.zeros(len(ids)), new_offsets, new_columns, values)
     size = new_offsets[-1]
-    return Counts(new_offsets, new_columns[:size].copy(), values[:size].copy(), ids)
+    with np.errstate(over="ignore"):
+        narrow = values[:size].astype(np.float32)
+    kept = narrow if (narrow == values[:size]).all() else values[:size].copy()
+    return Counts(new_offsets, new_columns[:size].copy(), kept, ids)
 
 
 @jit
@@ -154,5 +146,5 @@ def _sum_rows(offsets: Array, values: Array, squared: bool, sums: Array) -> None
     for row in range(len(sums)):
         total = 0.0
         for value in values[offsets[row] : offsets[row + 1]]:
-            total += value * value if squared else value
+            total += np.float64(value) * value if squared else value
         sums[row] = total

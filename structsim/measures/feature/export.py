@@ -13,8 +13,8 @@ from structsim.engine.verbs import check_measure
 from structsim.engine.workers import Workers
 from structsim.measures.base import Measure
 from structsim.measures.derived import Normalized
-from structsim.measures.feature.counts import number
 from structsim.measures.feature.measure import OCCURRENCES_PER_BATCH, FeatureMeasure
+from structsim.measures.feature.numbering import Numbering
 from structsim.messages import counted
 
 if TYPE_CHECKING:
@@ -96,7 +96,9 @@ def features(
         values = values / np.repeat(
             np.sqrt(counts.row_sums(squared=True)), sizes_of(counts.offsets)
         )
-    places = number(np.concatenate([columns.ids, counts.ids]))[0][len(columns) :][counts.columns]
+    numbering = Numbering(len(columns) + len(counts.ids))
+    numbering.add(columns.ids)
+    places = numbering.add(counts.ids)[counts.columns]
     kept = np.flatnonzero(places < len(columns))
     # scikit-learn's linear models take only 32-bit indices.
     index = np.int32 if max(len(kept), len(columns)) < 2**31 else np.int64

@@ -89,17 +89,15 @@ class FeatureMeasure(Measure, Generic[Items]):
     def compare(self, x: Items, y: Items | None, workers: Workers) -> Comparison:
         self.check_items(x, x if y is None else y)
         sides = [x] if y is None or y is x else [x, y]
-        parts = [self.count_all(items, workers) for items in sides]
-        for items, counts in zip(sides, parts, strict=True):
-            self._report_empty(items, counts)
-        counts, match = Counts.concatenate(parts), MATCHES[self.match]
-        del parts
+        counts = Counts.concatenate([self._reported_counts(items, workers) for items in sides])
+        match = MATCHES[self.match]
         product = Product(counts, len(x), match.take_minimum, workers)
         if match.ratio is None:
             return product
         return Mapped(product, match.ratio, product.self_values(workers))
 
-    def _report_empty(self, items: Items, counts: Counts) -> None:
+    def _reported_counts(self, items: Items, workers: Workers) -> Counts:
+        counts = self.count_all(items, workers)
         if len(counts) != len(items):
             raise ValueError(f"{self!r}.count must return one row for each item")
         empty = np.flatnonzero(sizes_of(counts.offsets) == 0)
@@ -108,3 +106,4 @@ class FeatureMeasure(Measure, Generic[Items]):
                 f"{self!r} finds no features in {counted(len(empty), 'item')} of {len(items):,}, "
                 f"whose similarity to everything is 0 (first id: {quoted(items.ids[empty[0]])})"
             )
+        return counts

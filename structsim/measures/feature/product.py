@@ -21,6 +21,9 @@ _BIT_SHARE = 1 / 128
 _DENSE_SHARE = 1 / 32
 # Unpacking bit counters has a fixed cost for each pair, which a few features do not repay.
 _FEWEST_BITS_PER_ITEM = 12
+# What dense blocks may add to the memory: a fixed amount, and a share of the result's.
+_DENSE_BYTES = 32 * 2**20
+_DENSE_BYTES_PER_CELL = 0.5
 
 _SPARSE, _BITS, _FIRST_DENSE = UNUSED + 1, UNUSED + 2, UNUSED + 3
 
@@ -65,8 +68,17 @@ class Product(Comparison):
             group_of[bits] = _BITS
         least = _DENSE_SHARE * max(items, 4 * dense_layout.block_width(self._dtype))
         dense = np.flatnonzero((group_of == _SPARSE) & (holders >= least))
+        dense = self._affordable(dense, holders[dense], items)
         group_of[dense] = _FIRST_DENSE + np.arange(len(dense)) // dense_layout.MOST_FEATURES
         return group_of
+
+    def _affordable(self, features: Array, holders: Array, items: int) -> Array:
+        """The most frequent of the features, as far as the memory for dense blocks goes."""
+        budget = _DENSE_BYTES + _DENSE_BYTES_PER_CELL * items * self._x.stop
+        order = np.argsort(holders)[::-1]
+        # The inverted index would take 8 bytes for each holder.
+        extra_bytes = np.cumsum(items * np.dtype(self._dtype).itemsize - 8.0 * holders[order])
+        return features[order[extra_bytes <= budget]]
 
     def _layout(self, entry: tuple[int, Counts]) -> _Layout:
         group, counts = entry

@@ -61,7 +61,7 @@ def _add(
     for row in range(len(tile)):
         cells = tile[row]
         for entry in range(offsets[row], offsets[row + 1]):
-            feature, value = features[entry], float(values[entry])
+            feature, value = features[entry], np.float64(values[entry])
             start, stop = starts[feature], starts[feature + one]
             if left:
                 start += _first_at_least(items[start:stop], left)
@@ -69,5 +69,5 @@ def _add(
                 column = np.uint64(items[place] - left)
                 if column >= width:
                     break
-                other = float(held[place])
+                other = np.float64(held[place])
                 cells[column] += min(value, other) if take_minimum else value * other

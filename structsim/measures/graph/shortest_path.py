@@ -78,14 +78,12 @@ class ShortestPath(FeatureMeasure[Graphs]):
         return np.array(items.sizes**2 // 4)
 
     def count(self, items: Graphs) -> Counts:
-        # A large graph is tallied in pieces, so that its pairs are never all in memory.
-        node_offsets, pieces, first_nodes = items.arrays.node_offsets, [], []
+        pieces = []
         for pairs in self._pairs(items.arrays):
-            cuts = np.unique(node_offsets.clip(pairs.sources.start, pairs.sources.stop))
-            pieces.append(Counts.tally(pairs.ids, pairs.offsets[cuts - pairs.sources.start]))
-            first_nodes.append(cuts[:-1])
-        first_pieces = np.searchsorted(np.concatenate(first_nodes), node_offsets)
-        return Counts.concatenate(pieces).merge_rows(first_pieces)
+            start, stop = pairs.sources.start, pairs.sources.stop
+            first_sources = items.arrays.node_offsets.clip(start, stop) - start
+            pieces.append(Counts.tally(pairs.ids, pairs.offsets[first_sources]))
+        return Counts.add_pieces(pieces)
 
     def feature_names(self, items: Graphs) -> Mapping[int, str]:
         graphs, names = items.arrays, {}

@@ -11,7 +11,7 @@ from structsim.data.ragged import Array
 from structsim.data.strings import AMBIGUOUS, Strings, decode
 from structsim.engine.workers import Workers
 from structsim.measures.feature.counts import Counts
-from structsim.measures.feature.measure import FeatureMeasure
+from structsim.measures.feature.measure import OCCURRENCES_PER_BATCH, FeatureMeasure
 from structsim.messages import check_flag, check_integer, counted, notify
 
 _COMPLEMENT = np.frombuffer(bytes.maketrans(b"ACGT", b"TGCA"), np.uint8)
@@ -38,7 +38,7 @@ class Spectrum(FeatureMeasure[Strings]):
 
     def check(self) -> None:
         super().check()
-        check_integer("k", self.k, 1)
+        check_integer("k", self.k, 1, 10**15)
         check_flag("canonical", self.canonical)
 
     def check_items(self, x: Strings, y: Strings) -> None:
@@ -49,13 +49,16 @@ class Spectrum(FeatureMeasure[Strings]):
             )
 
     def count(self, items: Strings) -> Counts:
-        ids, offsets, _ = self._kmers(items)
-        return Counts.tally(ids, offsets)
+        step = max(2 * OCCURRENCES_PER_BATCH, 4 * self.k)
+        starts = range(0, max(len(items.values), 1), step)
+        # Pieces overlap by k - 1 letters, so each k-mer lies whole in exactly one.
+        pieces = (self._kmers(items.cropped(start, start + step + self.k - 1)) for start in starts)
+        return Counts.add_pieces([Counts.tally(ids, offsets) for ids, offsets, _ in pieces])
 
     def count_all(self, items: Strings, workers: Workers) -> Counts:
         counts = super().count_all(items, workers)
         if items.alphabet != "text":
-            skipped = int(np.maximum(items.sizes - self.k + 1, 0).sum() - counts.values.sum())
+            skipped = int(np.maximum(items.sizes - self.k + 1, 0).sum() - counts.row_sums().sum())
             if skipped:
                 notify(f"skipped {counted(skipped, f'{self.k}-mer')} with an ambiguous letter")
         return counts
