@@ -33,7 +33,9 @@ def test_the_cache_is_used_until_a_helper_in_another_file_changes(package):
     assert run(package, code) == [first, "1"]
     helper = package / "compiled" / "hashing.py"
     helper.write_text(helper.read_text().replace("np.uint64(31)", "np.uint64(29)"))
+    cached = len(list(package.rglob("*.nbi")))
     assert run(package, code)[0] != first
+    assert len(list(package.rglob("*.nbi"))) == cached
 
 
 def test_it_runs_with_nowhere_to_keep_a_cache(package):

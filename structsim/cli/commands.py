@@ -84,7 +84,7 @@ def _write_matrix(
     from structsim.io.writing import write_matrix
 
     inputs.check_output(output, (".npy", ".csv"), against)
-    others = None if against is None else inputs.read(against)
+    others = None if against is None else inputs.read(against, None)
     options = {"threads": inputs.threads, "dtype": dtype}
     if output is not None and output.suffix.lower() == ".npy":
         verb(measure, items, others, out=output, **options)
@@ -115,7 +115,7 @@ def evaluate(
     from structsim.measures.defaults import as_kernel
 
     items, measure = inputs.load()
-    test_items = None if test is None else inputs.read(test, like=items)
+    test_items = None if test is None else inputs.read_test(test, items)
     kernel = as_kernel(measure)
     from structsim import learn
 

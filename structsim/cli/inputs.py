@@ -54,7 +54,7 @@ class Inputs:
         from structsim.measures.defaults import default_measure
 
         named = None if self.measure_text is None else parse_measure(self.measure_text)
-        items = self.read(self.file)
+        items = self.read(self.file, self.target)
         measure = named or default_measure(items)
         try:
             measure.collect(items)
@@ -65,14 +65,16 @@ class Inputs:
             ) from None
         return items, measure
 
-    def read(self, path: Path, like: Any = None) -> "Collection":
-        """If the headers of ``like``'s FASTA file were its target, so are this file's."""
+    def read(self, path: Path, target: str | None) -> "Collection":
         from structsim.io.reading import read
 
-        alphabet = getattr(like, "alphabet", None)
-        target = self.target or ("header" if alphabet and like.target is not None else None)
         items: Collection = read(path, target, self.column, self.id_column, self.kind, self.strict)
         return items
+
+    def read_test(self, path: Path, training: "Collection") -> "Collection":
+        """If the training file's FASTA headers were its target, so are this file's."""
+        has_headers = training.noun == "strings" and training.target is not None
+        return self.read(path, "header" if has_headers else self.target)
 
     def announce(self, items: "Collection", measure: "Measure") -> None:
         from structsim.io.measure_text import format_measure

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from structsim.data.collection import Collection
 from structsim.data.ragged import Array
-from structsim.messages import counted
+from structsim.messages import counted, quoted
 
 if TYPE_CHECKING:
     from structsim.learn.evaluation import Evaluation
@@ -29,6 +29,8 @@ def evaluation_json(result: "Evaluation", items: Collection, measure: str) -> st
 
 def evaluation_text(result: "Evaluation", items: Collection, measure: str) -> str:
     classes = f" into {len(result.classes)} classes" if result.classes else ""
+    if result.classes and len(result.classes) <= 6:
+        classes += f" ({', '.join(map(quoted, result.classes))})"
     method = f"SVM, nested {len(result.chosen)}-fold cross-validation"
     if result.test_items:
         method = f"SVM, tuned on those and scored on {counted(result.test_items, 'test item')}"

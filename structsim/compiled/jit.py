@@ -4,6 +4,8 @@ Compiled code releases the GIL and allocates nothing: its caller passes every ar
 numba's allocator there are no reference counts for threads to fight over, and compiling is quicker.
 """
 
+import contextlib
+import functools
 import hashlib
 from collections.abc import Callable
 from pathlib import Path
@@ -26,15 +28,26 @@ def _source_digest() -> str:
 _SOURCE_DIGEST = _source_digest()
 
 
+@functools.cache
+def _remove_stale(cache_folder: str) -> None:
+    for path in Path(cache_folder).glob("*.nb[ic]"):
+        if _SOURCE_DIGEST not in path.name:
+            with contextlib.suppress(OSError):
+                path.unlink()
+
+
 def jit(function: Function) -> Function:
     """Compile a routine that Python calls, and keep the result on disk where that is possible."""
     # numba only notices edits to a function's own file, and not to what it calls. It names cache
     # files after the function, so a digest of the whole package in the name rules out stale code.
     function.__qualname__ += f"_{_SOURCE_DIGEST}"
     try:
-        return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
+        compiled = numba.njit(cache=True, **_OPTIONS)(function)
     except RuntimeError:  # no writable cache folder
         return cast(Function, numba.njit(**_OPTIONS)(function))
+    if compiled is not function:  # they are the same when compiling is switched off
+        _remove_stale(compiled.stats.cache_path)
+    return cast(Function, compiled)
 
 
 def inline(function: Function) -> Function:

@@ -59,14 +59,14 @@ def parse_smiles(text: str) -> Any:
 
 
 def standardized(molecule: Any) -> Any:
-    """The molecule as parsing would give it: hydrogens implicit, and aromatic rings marked."""
+    """A copy as parsing would give it: hydrogens implicit, and aromatic rings marked."""
     if molecule.GetNumHeavyAtoms() != molecule.GetNumAtoms():
         return Chem.RemoveHs(molecule)
+    copy = Chem.Mol(molecule, quickCopy=True)
     # Sanitising is slow, and only a ring with a double bond could still turn out aromatic.
-    if not _is_sanitized(molecule) or molecule.HasSubstructMatch(_RING_DOUBLE_BOND):
-        molecule = Chem.Mol(molecule)
-        Chem.SanitizeMol(molecule)
-    return molecule
+    if not _is_sanitized(copy) or copy.HasSubstructMatch(_RING_DOUBLE_BOND):
+        Chem.SanitizeMol(copy)
+    return copy
 
 
 def _is_sanitized(molecule: Any) -> bool:
@@ -76,8 +76,24 @@ def _is_sanitized(molecule: Any) -> bool:
         return False
 
 
-def unpacked(stored: Any) -> Any:
-    return Chem.Mol(stored) if isinstance(stored, bytes) else stored
+def copy_of(stored: Any) -> Any:
+    """A new molecule, from a packed or an unpacked one."""
+    return Chem.Mol(stored)
+
+
+def describe_surroundings(molecule: Any, centre: int, radius: int) -> str:
+    bonds = Chem.FindAtomEnvironmentOfRadiusN(
+        molecule, radius, centre, useHs=True, enforceSize=False
+    )
+    atoms = {centre}
+    for bond in map(molecule.GetBondWithIdx, bonds):
+        atoms |= {bond.GetBeginAtomIdx(), bond.GetEndAtomIdx()}
+    style = {"allHsExplicit": True, "isomericSmiles": False}
+    middle = Chem.MolFragmentToSmiles(molecule, [centre], **style)
+    if not radius:
+        return f"radius 0: {middle}"
+    whole = Chem.MolFragmentToSmiles(molecule, list(atoms), list(bonds), **style)
+    return f"radius {radius} around {middle}: {whole}"
 
 
 def heavy_atom_graph(molecule: Any) -> GraphParts:

@@ -170,7 +170,11 @@ class Collection(ABC):
 
 def wrong_item(position: int, item: object, expected: str) -> TypeError:
     found = f"the text {quoted(item)}" if isinstance(item, str) else f"a {type(item).__name__}"
-    if item is None or (isinstance(item, float) and item != item):
+    if (
+        item is None
+        or (isinstance(item, float) and item != item)
+        or type(item).__name__ == "NAType"
+    ):
         found = f"missing ({item})"
     return TypeError(f"item {position} is {found}: expected {expected}")
 

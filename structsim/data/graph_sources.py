@@ -1,4 +1,4 @@
-"""Take apart the graphs that users hold: networkx, igraph and adjacency matrices."""
+"""To and from the graphs that users hold: networkx, igraph and adjacency matrices."""
 
 from itertools import chain
 from typing import Any, NamedTuple
@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from structsim.data.collection import as_numbers, is_instance, is_sparse, wrong_item
-from structsim.data.graph_arrays import GraphParts
+from structsim.data.graph_arrays import GraphArrays, GraphParts
 
 
 class Attributes(NamedTuple):
@@ -15,6 +15,16 @@ class Attributes(NamedTuple):
     node_label: str | None
     edge_label: str | None
     weight: str | None
+
+
+USUAL = Attributes("label", "label", "weight")
+
+
+def looks_like_gml(item: Any) -> bool:
+    """igraph's GML reader leaves each node an id, and its name under ``label``."""
+    if not is_instance(item, "igraph", "Graph") or not {"id", "label"} <= set(item.vs.attributes()):
+        return False
+    return bool(len(set(map(str, item.vs["label"]))) == item.vcount())
 
 
 def is_graph_object(item: object) -> bool:
@@ -32,6 +42,10 @@ def graph_parts(position: int, item: Any, names: Attributes, directed: bool) -> 
         expected = "a networkx or igraph graph, or an adjacency matrix"
         if isinstance(item, str):
             expected += "; for SMILES, pass Molecules(...)"
+        elif is_instance(item, "rdkit.Chem", "Mol"):
+            expected += "; to drop labels, pass Graphs(Molecules(...), ...)"
+        elif matrix is not None and matrix.ndim == 1:
+            expected += "; put a single graph in a list"
         raise wrong_item(position, item, expected)
     if matrix.shape[0] != matrix.shape[1]:
         raise ValueError(f"item {position} has shape {matrix.shape}: an adjacency matrix is square")
@@ -123,3 +137,23 @@ def _equal_to_rounding(left: Any, right: Any) -> bool:
     if (left == right).all():
         return True
     return left.dtype.kind == "f" and np.allclose(left, right, 64 * np.finfo(left.dtype).eps, 0)
+
+
+def to_networkx(graph: GraphArrays, names: Attributes) -> Any:
+    """One graph, with its values under both the usual names and those they were read from."""
+    import networkx as nx
+
+    nodes: list[dict[Any, Any]] = [{} for _ in range(graph.node_offsets[1])]
+    edges: list[dict[Any, Any]] = [{} for _ in graph.edges]
+    columns = ((nodes, graph.node_labels), (edges, graph.edge_labels), (edges, graph.weights))
+    for spelling in (USUAL, names):
+        for name, (rows, values) in zip(spelling, columns, strict=True):
+            if values is not None:
+                for row, value in zip(rows, values.tolist(), strict=True):
+                    row[name] = value
+    directed, ends = bool(graph.directed[0]), graph.edges.tolist()
+    parallel = len({tuple(pair if directed else sorted(pair)) for pair in ends}) < len(ends)
+    result = ((nx.Graph, nx.DiGraph), (nx.MultiGraph, nx.MultiDiGraph))[parallel][directed]()
+    result.add_nodes_from(enumerate(nodes))
+    result.add_edges_from((*pair, data) for pair, data in zip(ends, edges, strict=True))
+    return result

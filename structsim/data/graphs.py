@@ -1,16 +1,23 @@
 """Graphs, with optional node labels, edge labels, weights and direction."""
 
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
 
 from structsim.data.collection import Collection, is_instance, is_sparse
 from structsim.data.graph_arrays import GraphArrays
-from structsim.data.graph_sources import Attributes, attribute_names, graph_parts, is_graph_object
+from structsim.data.graph_sources import (
+    USUAL,
+    Attributes,
+    attribute_names,
+    graph_parts,
+    is_graph_object,
+    looks_like_gml,
+    to_networkx,
+)
 from structsim.data.ragged import Array, Selection, sizes_of
 from structsim.messages import notify, suggestion
-
-_USUAL = Attributes("label", "label", "weight")
 
 
 class Graphs(Collection):
@@ -26,7 +33,7 @@ class Graphs(Collection):
 
     noun = "graphs"
     _arrays: GraphArrays | None = None
-    _attributes = _USUAL
+    _attributes = USUAL
     _directed = False
 
     def __init__(
@@ -43,6 +50,10 @@ class Graphs(Collection):
         self._attributes, self._directed = Attributes(node_label, edge_label, weight), directed
         if isinstance(items, GraphArrays):
             self._arrays = items
+        elif isinstance(items, Graphs):
+            fields = zip(("node_labels", "edge_labels", "weights"), self._attributes, strict=True)
+            dropped: dict[str, Any] = {field: None for field, name in fields if name is None}
+            self._arrays = replace(items.arrays, **dropped)
         else:
             graphs = self._listed(items, single=_is_one_graph(items))
             self._arrays = GraphArrays.join(
@@ -53,9 +64,14 @@ class Graphs(Collection):
 
     def _check_attributes(self, graphs: list[Any]) -> None:
         arrays = self.arrays
+        if self._attributes.node_label == "label" and graphs and all(map(looks_like_gml, graphs)):
+            notify(
+                "the nodes' labels look like names from a GML file, which no two graphs share: "
+                "if they are, pass Graphs(..., node_label=None)"
+            )
         found = (arrays.node_labels, arrays.edge_labels, arrays.weights)
         for option, name, usual, values in zip(
-            Attributes._fields, self._attributes, _USUAL, found, strict=True
+            Attributes._fields, self._attributes, USUAL, found, strict=True
         ):
             part = "node" if option == "node_label" else "edge"
             if name is None or values is not None or (name == usual and part == "edge"):
@@ -79,17 +95,14 @@ class Graphs(Collection):
 
         graphs = cls._listed(items, single=_is_one_graph(items))
         is_smiles = isinstance(like, Molecules) and any(isinstance(g, str) for g in graphs)
-        if is_smiles or any(is_instance(graph, "rdkit.Chem", "Mol") for graph in graphs[:1]):
-            return Molecules(graphs)  # type: ignore[return-value]
-        if like is None:
-            return cls(graphs)
-        # Graphs taken out of a collection carry their labels under the usual names.
-        taken_out = graphs and getattr(graphs[0], "graph", {}).get("source") == "structsim"
-        names = [
-            usual if taken_out and name is not None else name
-            for name, usual in zip(like._attributes, _USUAL, strict=True)
-        ]
-        return cls(graphs, *names, directed=like._directed)
+        if is_smiles or any(is_instance(graph, "rdkit.Chem", "Mol") for graph in graphs):
+            molecules: Any = Molecules(graphs)
+            if like is None or like._attributes == USUAL:
+                return molecules  # type: ignore[no-any-return]
+            graphs = molecules
+        return (
+            cls(graphs) if like is None else cls(graphs, *like._attributes, directed=like._directed)
+        )
 
     def check_labels_match(self, other: "Graphs", part: str) -> None:
         """Raise if the nodes (or edges) of one collection have labels and the other's have none."""
@@ -117,27 +130,7 @@ class Graphs(Collection):
         return len(self.arrays.directed)
 
     def _item(self, position: int) -> Any:
-        import networkx as nx
-
-        arrays = self.arrays.select(slice(position, position + 1))
-        edges = [(source, target, {}) for source, target in arrays.edges.tolist()]  # type: ignore[var-annotated]
-        for name, values in (("label", arrays.edge_labels), ("weight", arrays.weights)):
-            if values is not None:
-                for edge, value in zip(edges, values.tolist(), strict=True):
-                    edge[2][name] = value
-        directed = bool(arrays.directed[0])
-        distinct = {edge[:2] if directed else frozenset(edge[:2]) for edge in edges}
-        kinds = (
-            (nx.Graph, nx.DiGraph)
-            if len(distinct) == len(edges)
-            else (nx.MultiGraph, nx.MultiDiGraph)
-        )
-        graph = kinds[directed](source="structsim")
-        graph.add_nodes_from(range(arrays.node_offsets[1]))
-        if arrays.node_labels is not None:
-            nx.set_node_attributes(graph, dict(enumerate(arrays.node_labels.tolist())), "label")
-        graph.add_edges_from(edges)
-        return graph
+        return to_networkx(self.arrays.select(slice(position, position + 1)), self._attributes)
 
     def _keep(self, selection: Selection) -> None:
         if self._arrays is not None:

@@ -43,12 +43,17 @@ def _spelling(value: Any) -> str:
 
 def content_hash(value: Any) -> int:
     """A 64-bit id. A whole number is its own id, so that bit 3 of a vector is the element 3."""
-    if isinstance(value, int | float | np.number | np.bool_) and -(2**63) <= value < 2**63:
-        whole = int(value)
-        if whole == value:
-            return whole % 2**64
-    text = _spelling(value).encode(errors="surrogatepass")
-    return int.from_bytes(hashlib.blake2b(text, digest_size=8).digest(), "little")
+    if type(value) is not int:
+        text = _spelling(value)
+        if not text.removeprefix("-").isdecimal():
+            return _digest(text)
+        value = int(text)
+    return int(value) % 2**64 if -(2**63) <= value < 2**63 else _digest(str(value))
+
+
+def _digest(text: str) -> int:
+    digest = hashlib.blake2b(text.encode(errors="surrogatepass"), digest_size=8).digest()
+    return int.from_bytes(digest, "little")
 
 
 def _hashable(value: Any) -> Any:

@@ -1,5 +1,6 @@
 """Molecules: graphs that know their chemistry."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any, Self
 
@@ -15,7 +16,7 @@ _MOST_KEPT_UNPACKED = 8192
 
 
 def stored_form(molecule: Any, position: int) -> Any:
-    """How a collection keeps a freshly parsed molecule."""
+    """How a collection keeps a molecule that nothing else holds."""
     return molecule if position < _MOST_KEPT_UNPACKED else molecule.ToBinary()
 
 
@@ -40,13 +41,14 @@ class Molecules(Graphs):
             for position, item in enumerate(listed):
                 try:
                     if isinstance(item, str):
-                        stored.append(stored_form(chemistry.parse_smiles(item), position))
+                        molecule = chemistry.parse_smiles(item)
                     elif is_instance(item, "rdkit.Chem", "Mol"):
-                        stored.append(chemistry.standardized(item))
+                        molecule = chemistry.standardized(item)
                     else:
                         raise wrong_item(position, item, "a SMILES string or an RDKit molecule")
                 except ValueError as error:
                     raise ValueError(f"item {position}: {error}; correct it or drop it") from None
+                stored.append(stored_form(molecule, position))
         self._stored = np.fromiter(stored, object, len(stored))
         Collection.__init__(self, items, ids=ids, target=target)
 
@@ -67,7 +69,7 @@ class Molecules(Graphs):
         if self._arrays is None:
             from structsim.data.chemistry import Atom, heavy_atom_graph
 
-            arrays = GraphArrays.join([heavy_atom_graph(molecule) for molecule in self])
+            arrays = GraphArrays.join([heavy_atom_graph(m) for m in self.shared_molecules()])
             if (labels := arrays.node_labels) is not None:
                 atoms = replace(labels, values=[Atom(*value) for value in labels.values])
                 arrays = replace(arrays, node_labels=atoms)
@@ -78,9 +80,14 @@ class Molecules(Graphs):
         return len(self._stored)
 
     def _item(self, position: int) -> Any:
-        from structsim.data.chemistry import unpacked
+        from structsim.data.chemistry import copy_of
 
-        return unpacked(self._stored[position])
+        return copy_of(self._stored[position])
+
+    def shared_molecules(self) -> Iterator[Any]:
+        """The molecules without needless copies. They must not be changed."""
+        for position, stored in enumerate(self._stored):
+            yield self._item(position) if isinstance(stored, bytes) else stored
 
     def _keep(self, selection: Selection) -> None:
         super()._keep(selection)

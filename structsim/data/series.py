@@ -15,7 +15,7 @@ from structsim.data.collection import (
 )
 from structsim.data.ragged import Array, Selection, offsets_of, owner_of, select, sizes_of
 from structsim.data.vectors import Vectors
-from structsim.messages import counted
+from structsim.messages import counted, notify
 
 _LAYOUT = "a series is (length,) or (length, channels)"
 
@@ -33,8 +33,13 @@ class Series(Collection):
 
     def __init__(self, items: Any, *, ids: Any = None, target: Any = None) -> None:
         rows: Any = items.values if isinstance(items, Vectors) else items
-        if is_instance(rows, "pandas", "DataFrame"):
-            rows = rows.to_numpy()
+        if is_instance(rows, "pandas", "DataFrame") or isinstance(rows, np.matrix):
+            rows = np.asarray(rows)
+        if isinstance(rows, np.ndarray) and rows.ndim == 3 and rows.shape[2] > 4 * rows.shape[1]:
+            notify(
+                f"the array has {rows.shape[2]} channels of length {rows.shape[1]}: if its axes "
+                "are (series, channel, time), as in aeon, pass array.transpose(0, 2, 1)"
+            )
         listed = self._listed(rows)
         if listed and isinstance(listed[0], numbers.Real) and np.isfinite(float(listed[0])):
             self._listed(rows, single=True)

@@ -14,7 +14,6 @@ from structsim.data.collection import (
     Collection,
     as_numbers,
     first_unusable,
-    is_instance,
     is_sparse,
     wrong_item,
 )
@@ -43,12 +42,15 @@ class Sets(Collection):
 
     def __init__(self, items: Any, *, ids: Any = None, target: Any = None) -> None:
         rows: Any = items.values if isinstance(items, Vectors) else items
-        if is_instance(rows, "pandas", "DataFrame"):
-            rows = rows.to_numpy()
-        if is_sparse(rows):
+        if is_sparse(rows) and rows.ndim == 2:
             self._from_sparse(rows)
-        elif isinstance(rows, np.ndarray) and rows.ndim == 2 and rows.dtype.kind in "biuf":
-            self._from_matrix(rows)
+        elif (
+            getattr(rows, "ndim", 0) == 2
+            and getattr(rows, "dtype", np.dtype(object)).kind not in "US"
+        ):
+            if (matrix := as_numbers(rows)) is None:
+                raise TypeError(f"the table has cells that are not numbers: {_WAY_OUT}")
+            self._from_matrix(matrix)
         else:
             self._from_list(self._listed(rows, single=_is_one_item(rows)))
         if isinstance(items, Sets):
@@ -153,36 +155,50 @@ def _fingerprint_width(item: Any) -> int | None:
 
 
 def _is_one_item(items: Any) -> bool:
-    is_vector = isinstance(items, np.ndarray) and items.ndim == 1 and items.dtype != object
+    is_vector = is_sparse(items) or _is_vector(items)
     return (
         is_vector or isinstance(items, set | frozenset | Mapping) or bool(_fingerprint_width(items))
     )
 
 
+def _is_vector(item: Any) -> bool:
+    return hasattr(item, "__array__") and np.asarray(item).dtype.kind in "biuf"
+
+
+def _is_bit_list(item: Any) -> bool:
+    """A list of nothing but 0 and 1 that repeats itself, as a list of elements seldom does."""
+    if not isinstance(item, list | tuple) or not all(
+        isinstance(v, int | float | np.generic) and v in (0, 1) for v in item
+    ):
+        return False
+    return len(set(item)) < len(item) or any(isinstance(v, bool | np.bool_) for v in item)
+
+
 def _stacked_vectors(items: list[Any]) -> Array | None:
-    """The items as a matrix, if they are numeric arrays or equally long lists of 0 and 1."""
-    if items and all(isinstance(item, np.ndarray) and item.dtype.kind in "biuf" for item in items):
+    """The items as a matrix, if they are vectors. No item's meaning depends on another's."""
+    vectors = [_is_vector(item) or _is_bit_list(item) for item in items]
+    if any(vectors):
+        shape = (np.size(items[vectors.index(True)]),)
         for position, item in enumerate(items):
-            if item.ndim != 1 or item.shape != items[0].shape:
-                raise ValueError(f"item {position} is an array of shape {item.shape}: {_WAY_OUT}")
-        return np.stack(items)
-    if not all(isinstance(item, list | tuple) for item in items):
-        return None
-    matrix = as_numbers(items)
-    if matrix is None or matrix.ndim != 2 or not matrix.size or not np.isin(matrix, (0, 1)).all():
-        return None
-    # A longer list of 0 and 1 repeats itself, which a list of elements seldom does.
-    if matrix.shape[1] <= 2 and matrix.dtype != bool:
-        raise ValueError(f"short lists of 0 and 1 could be elements or bits: {_WAY_OUT}")
-    return matrix
+            if not vectors[position] or np.shape(item) != shape:
+                raise ValueError(
+                    f"item {position} is not a vector of length {shape[0]}: {_WAY_OUT}"
+                )
+        return np.array(items)
+    matrix = as_numbers(items) if items and isinstance(items[0], list | tuple) else None
+    if matrix is not None and matrix.ndim == 2 and matrix.shape[1] > 1:
+        repeats = (np.diff(np.sort(matrix)) == 0).any()
+        if repeats or np.isin(matrix, (0, 1)).all():
+            raise ValueError(f"these lists of numbers could be elements or vectors: {_WAY_OUT}")
+    return None
 
 
 def _members(position: int, item: Any) -> Any:
     """An item's distinct elements; as a mapping, if they have counts."""
     if isinstance(item, AbstractSet | Mapping):
         return item
-    if isinstance(item, np.ndarray) and item.ndim == 1 and item.dtype.kind in "OUS":
-        item = item.tolist()
+    if hasattr(item, "__array__") and np.ndim(item) == 1:
+        item = np.asarray(item).tolist()
     if isinstance(item, list | tuple | range):
         try:
             return Counter(item)

@@ -65,11 +65,16 @@ class Strings(Collection):
         self, items: Any, alphabet: str | None = None, *, ids: Any = None, target: Any = None
     ) -> None:
         listed = self._listed(items, single=_is_biopython(items))
-        self.alphabet = alphabet or _own_alphabet(listed) or "text"
+        texts = [text if isinstance(text, str) else _text(i, text) for i, text in enumerate(listed)]
+        has_biopython = not all(isinstance(item, str) for item in listed)
+        self.alphabet = (
+            alphabet
+            or _remembered_alphabet(listed)
+            or (guess_alphabet(texts) if has_biopython else "text")
+        )
         check_choice("alphabet", self.alphabet, ALPHABETS)
         if ids is None and listed and all(map(_is_record, listed)):
             ids = [record.id for record in listed]
-        texts = [text if isinstance(text, str) else _text(i, text) for i, text in enumerate(listed)]
         self.offsets = offsets_of([len(text) for text in texts])
         joined = "".join(texts)
         if self.alphabet in BIOLOGICAL and (strays := BIOLOGICAL[self.alphabet].strays(joined)):
@@ -85,10 +90,10 @@ class Strings(Collection):
     def of(cls, items: Any, like: Self | None = None) -> Self:
         if isinstance(items, cls):
             return items
-        strings = cls(items)
-        if like is not None and strings.alphabet == "text" != like.alphabet:
-            return cls(strings, like.alphabet)
-        return strings
+        if like is None:
+            return cls(items)
+        listed = cls._listed(items, single=_is_biopython(items))
+        return cls(listed, _remembered_alphabet(listed) or like.alphabet)
 
     def check_comparable(self, other: Self) -> None:
         if self.alphabet != other.alphabet:
@@ -155,14 +160,14 @@ def _is_biopython(item: object) -> bool:
 def _text(position: int, item: Any) -> str:
     if not _is_biopython(item):
         raise wrong_item(position, item, "a str or a Biopython record")
-    return str(item.seq if _is_record(item) else item)
+    sequence = item.seq if _is_record(item) else item
+    if sequence is None:
+        raise wrong_item(position, None, "a record that has a sequence")
+    return str(sequence)
 
 
-def _own_alphabet(items: list[Any]) -> str | None:
-    """The alphabet that the items bring with them. Biopython's go by content, like a FASTA file."""
+def _remembered_alphabet(items: list[Any]) -> str | None:
     alphabets = {item.alphabet for item in items if isinstance(item, Sequence)}
     if len(alphabets) > 1:
         raise ValueError("the list mixes DNA and protein: compare one kind at a time")
-    if not alphabets and items and all(map(_is_biopython, items)):
-        return guess_alphabet([_text(position, item) for position, item in enumerate(items)])
     return alphabets.pop() if alphabets else None

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from structsim.data.collection import UNUSABLE, Collection, as_numbers, first_unusable
+from structsim.data.collection import UNUSABLE, Collection, as_numbers, first_unusable, is_sparse
 from structsim.data.ragged import Array, Selection
 
 
@@ -19,7 +19,8 @@ class Vectors(Collection):
     values: Array
 
     def __init__(self, items: Any, *, ids: Any = None, target: Any = None) -> None:
-        rows = items if hasattr(items, "__array__") else self._listed(items)
+        rows = items.toarray() if is_sparse(items) else items
+        rows = rows if hasattr(rows, "__array__") else self._listed(rows)
         values = as_numbers(rows) if len(rows) else np.empty((0, 0))
         if values is None or values.ndim != 2:
             raise ValueError("vectors must be rows of numbers, all of one length")

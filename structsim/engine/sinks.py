@@ -91,7 +91,7 @@ def open_matrix(out: Any, shape: tuple[int, int], dtype: Any) -> Iterator[Array]
             raise ValueError(f"out must be {_described(shape, dtype)} that can be written to")
         yield out
     elif isinstance(out, str | os.PathLike) and Path(out).suffix.lower() == ".npy":
-        with whole_file(Path(out)) as partial:
+        with whole_file(Path(os.path.expanduser(out))) as partial:
             if size > (free := shutil.disk_usage(partial).free):
                 raise TooLargeError(
                     f"{_described(shape, dtype)} needs {format_bytes(size)}, and its disk has "

@@ -82,23 +82,40 @@ def check_similarity(measure: Any) -> None:
         )
 
 
+def report_rounding(dtype: DTypeLike, largest_count: float) -> None:
+    if largest_count > 2**24 and np.dtype(dtype) == np.float32:
+        notify("float32 rounds counts above 16,777,216: use float64 to keep them exact")
+
+
 def fill_matrix(
     measure: Comparable, X: Any, Y: Any, workers: Workers, dtype: Any = None, out: Any = None
 ) -> Array:
     """The measure's own values, whether it is a similarity or a distance."""
-    if isinstance(X, Collection) or Y is None:
-        x = measure.collect(X)
-        y = None if Y is None else measure.collect(Y, like=x)
-    else:
-        y = measure.collect(Y)
-        x = measure.collect(X, like=y)
+    x, y = (measure.collect(X), None) if Y is None else _collect_both(measure, X, Y)
     reference = x if y is None else y
-    x.check_comparable(reference)
     shape = (len(x), len(reference))
     with open_matrix(out, shape, dtype) as matrix:
         if matrix.size:
             comparison = measure.resolved(reference, workers).compare(x, y, workers)
-            if matrix.dtype == np.float32 and comparison.largest_count > 2**24:
-                notify("float32 rounds counts above 16,777,216: use float64 to keep them exact")
+            report_rounding(matrix.dtype, comparison.largest_count)
             run_tiles(comparison, shape, y is None, MatrixSink(matrix, y is None), workers)
-    return np.load(out, mmap_mode="r+") if isinstance(out, str | os.PathLike) else matrix
+    return (
+        np.load(os.path.expanduser(out), mmap_mode="r+")
+        if isinstance(out, str | os.PathLike)
+        else matrix
+    )
+
+
+def _collect_both(measure: Comparable, X: Any, Y: Any) -> tuple[Collection, Collection]:
+    """One side is read like the other: a list like a collection, and plain text like DNA."""
+
+    def led_by(leader: Any, follower: Any) -> tuple[Collection, Collection]:
+        first = measure.collect(leader)
+        second = measure.collect(follower, like=first)
+        first.check_comparable(second)
+        return first, second
+
+    is_plain_text = isinstance(Y, list | tuple) and all(type(item) is str for item in Y)
+    if isinstance(X, Collection) or is_plain_text:
+        return led_by(X, Y)
+    return led_by(Y, X)[::-1]

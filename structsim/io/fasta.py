@@ -35,7 +35,8 @@ def read_fasta(request: Request, text: str) -> Strings:
     classes = len(set(records.targets))
     are_classes = classes <= min(len(records.items) // 2, _MOST_CLASSES) and any(records.targets)
     has_target = request.target == "header" or are_classes
-    return records.finish(Strings(records.items, alphabet), has_target)
+    task = "classification" if are_classes else None
+    return records.finish(Strings(records.items, alphabet), has_target, task)
 
 
 def _entries(request: Request, text: str) -> Iterator[tuple[int, str, str]]:

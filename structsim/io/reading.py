@@ -46,7 +46,7 @@ def read(
     """
     if kind is not None:
         check_choice("kind", kind, KINDS)
-    path = Path(path).expanduser()
+    path = Path(os.path.expanduser(path))
     if not path.exists():
         beside = sorted(os.listdir(path.parent)) if path.parent.is_dir() else []
         way_out = suggestion(path.name, beside) if beside else "check the path"
@@ -76,7 +76,13 @@ def _reader(request: Request, ending: str, mark: str, text: str) -> Callable[...
     if kind == "molecules":
         from structsim.io import smiles
 
-        return smiles.read_smi if ending in (".smi", ".smiles", ".cxsmiles") else smiles.read_table
+        is_spaced = ending == ".txt" and not any(mark in text[:10_000] for mark in "\t,;")
+        is_smi = is_spaced or ending in (".smi", ".smiles", ".cxsmiles")
+        return smiles.read_smi if is_smi else smiles.read_table
+    if ending in (".csv", ".tsv") and mark != ">":
+        raise ValueError(
+            f"cannot read strings from the table {request.path.name}: convert it to FASTA"
+        )
     return fasta.read_fasta
 
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from structsim.data.collection import Collection, Skipped
 from structsim.data.ragged import Array
+from structsim.learn.targets import has_fractions
 from structsim.messages import counted, notify, quoted
 
 Items = TypeVar("Items", bound=Collection)
@@ -17,7 +18,7 @@ Items = TypeVar("Items", bound=Collection)
 NUMBER = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?")
 _WHOLE = re.compile(r"[+-]?[0-9]{1,18}")
 _THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2},[0-9]{3}")
-_MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "?"}
+MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "?"}
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,9 @@ class Records:
         first = f"line {self.skipped[0].line}: {self.skipped[0].reason}" if self.skipped else ""
         if not self.items:
             raise ValueError(f"{name} has no readable {items.noun}" + (first and f" ({first})"))
-        items.annotate(self.ids, parse_target(self.targets) if has_target else None)
+        items.annotate(
+            self.ids, parse_target(self.targets, task == "classification") if has_target else None
+        )
         items.task, items.skipped = task, self.skipped
         if self.skipped:
             total = len(self.items) + len(self.skipped)
@@ -79,14 +82,21 @@ class Records:
         return items
 
 
-def parse_target(cells: Sequence[str]) -> Array:
-    """Numbers, with NaN for blanks, if every filled cell is one. Otherwise the text itself."""
-    filled = {cell for cell in cells if cell.lower() not in _MISSING}
+def parse_target(cells: Sequence[str], classes: bool = False) -> Array:
+    """Numbers, with NaN for blanks, if every filled cell is one. Otherwise the text itself.
+
+    Classes such as 1.1 and 1.10 are names, and stay text too.
+    """
+    filled = {cell for cell in cells if cell.lower() not in MISSING}
     plain = {cell: cell.replace("\N{MINUS SIGN}", "-") for cell in filled}
     words = sorted(cell for cell in filled if not NUMBER.fullmatch(plain[cell].replace(",", ".")))
     if words:
         if len(filled) > max(2 * len(words), 5):
             notify(f"the target is read as text, because {quoted(words[0])} is not a number")
+        elif odd := sorted(set(cells) - filled - {""}):
+            notify(
+                f"the target {odd[0]!r} counts as a class: blank those cells if it means missing"
+            )
         return np.array(cells, object)
     with_commas = sorted(cell for cell in plain.values() if "," in cell)
     has_points = any("." in cell for cell in filled)
@@ -97,4 +107,5 @@ def parse_target(cells: Sequence[str]) -> Array:
         )
     if all(_WHOLE.fullmatch(plain.get(cell, "")) for cell in set(cells)):
         return np.array([int(plain[cell]) for cell in cells])
-    return np.array([float(plain.get(cell, "nan").replace(",", ".")) for cell in cells])
+    numbers = np.array([float(plain.get(cell, "nan").replace(",", ".")) for cell in cells])
+    return np.array(cells, object) if classes and has_fractions(numbers) else numbers

@@ -7,9 +7,12 @@ from structsim.data import chemistry
 from structsim.data.molecules import Molecules, stored_form
 from structsim.io.records import Records, Request
 from structsim.io.table import Table
-from structsim.messages import quoted
+from structsim.messages import counted, notify, quoted
 
 _SMI_LINE = re.compile(r"(\S+(?:\s+\|[^|]*\|(?!\S))?)\s*(.*)")
+_COMMENTED_HEADER = re.compile(r"\A#\s?(?=smiles[ \t,;]+(name|id)\b)", re.IGNORECASE)
+# No brackets, and a letter that SMILES has no use for outside them.
+_WORD = re.compile(r"(?=.*[adeghjkmqtuvwxyz])[^\[\]]*", re.IGNORECASE)
 _HEADER_ROWS = 20
 _SAMPLE_ROWS = 20
 
@@ -19,6 +22,7 @@ _Row = tuple[int, str, str, str, str]
 
 def read_smi(request: Request, text: str) -> Molecules:
     """A SMILES on each line, and then its id. With a header line, the file is a table."""
+    text = _COMMENTED_HEADER.sub("", text, count=1)
     matches = [_SMI_LINE.fullmatch(line.strip()) for line in text.split("\n")]
     lines = [(n, match) for n, match in enumerate(matches, 1) if match and match[1][0] != "#"]
     first = lines[0][1][0] if lines else ""
@@ -26,9 +30,9 @@ def read_smi(request: Request, text: str) -> Molecules:
         request.refuse_columns("a SMILES file with no header")
         return _parse(request, ((n, m[1], m[2].split("\t")[0], "", "") for n, m in lines))
     if not any(delimiter in first for delimiter in "\t,;"):
-        # The last column takes the rest of its line, so that a name may hold spaces.
-        splits = len(first.split()) - 2
-        rows = ([m[1], *m[2].split(maxsplit=splits)] if m else [] for m in matches)
+        # The second column, the name, takes any spare words.
+        after_name = max(0, len(first.split()) - 2)
+        rows = ([m[1], *m[2].rsplit(maxsplit=after_name)] if m else [] for m in matches)
         text = "\n".join(map("\t".join, rows))
     return read_table(request, text)
 
@@ -52,6 +56,13 @@ def read_table(request: Request, text: str) -> Molecules:
             )
         return line, cell(smiles), cell(ids), cell(target), fault
 
+    used = [column for column in (target, ids) if column is not None and column > smiles]
+    width = max((i + 1 for i, name in enumerate(table.header) if name), default=0)
+    if short := [n for n, cells in table.rows if used and min(used) < len(cells) < width]:
+        notify(
+            f"{table.name}: {counted(len(short), 'row')} with fewer cells than the header (first "
+            f"on line {short[0]}); the missing cells are taken to be the last ones"
+        )
     return _parse(request, (row(*entry) for entry in table.rows if entry[1] != table.header))
 
 
@@ -91,17 +102,25 @@ def _molecule_columns(rows: list[tuple[int, list[str]]]) -> list[int]:
 
 
 def _take_header(table: Table, column: str | None) -> None:
-    """The header is the row that names the SMILES column, or else a first row with no molecule."""
-    wanted = (column or "smiles").strip().casefold()
-    for position, (_, cells) in enumerate(table.rows[:_HEADER_ROWS]):
+    """The header names the SMILES column, or else is a row of words above the first molecule."""
+    wanted, top = (
+        (column or "smiles").strip().casefold(),
+        [cells for _, cells in table.rows[:_HEADER_ROWS]],
+    )
+    for position, cells in enumerate(top):
         if wanted in map(str.casefold, cells):
-            table.take_header(position)
-            return
-    if table.rows:
-        first = table.rows[0][1]
-        columns = _molecule_columns(table.rows[:_SAMPLE_ROWS])
-        if not any(_is_smiles(first[column]) for column in columns if column < len(first)):
-            table.take_header()
+            return table.take_header(position)
+    columns = _molecule_columns(table.rows[:_SAMPLE_ROWS])
+    above = []
+    for cells in top:
+        own = [cells[column] for column in columns if column < len(cells)]
+        if any(_is_smiles(cell) or (cell and not _WORD.fullmatch(cell)) for cell in own):
+            break
+        above.append((sum(map(bool, cells)), any("smiles" in cell.lower() for cell in cells)))
+    if above:
+        # A title fills fewer cells than the header does.
+        table.take_header(above.index(max(above)))
+    return None
 
 
 def _smiles_column(table: Table) -> int:
@@ -122,7 +141,7 @@ def _smiles_column(table: Table) -> int:
     problem = "several columns of SMILES" if found else "no column of SMILES among"
     raise ValueError(
         f"{table.name} has {problem} ({', '.join(shown[:8])}{', ...' * (len(shown) > 8)}): "
-        "name the one to read with column= (--column)"
+        "name it with column= (--column), or what else the file holds with kind= (--kind)"
     )
 
 

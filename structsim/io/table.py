@@ -13,29 +13,16 @@ _SAMPLE_ROWS = 50
 
 
 class Table:
-    """``header`` and ``rows``: each row with its line. Titles and empty rows are passed over."""
+    """``rows`` holds each row with its line, less empty rows and comments."""
 
     def __init__(self, text: str, name: str) -> None:
         self.name = name
-        self.delimiter = max(_DELIMITERS, key=lambda delimiter: _shape(text, delimiter)[0])
-        rows = list(_rows(text, self.delimiter, name))
-        filled = [sum(map(bool, cells)) for _, cells in rows[:_SAMPLE_ROWS]]
-        width = _shape(text, self.delimiter)[1]
-        # A title fills fewer cells than the rows below it. A header may leave a corner blank.
-        least = min(max(filled, default=0) // 2 + 1, max(filled, default=0))
-        start = next(
-            (
-                position
-                for position, count in enumerate(filled)
-                if len(rows[position][1]) >= width - 1
-                and (count >= least or _has_blank_corner(rows[position][1]))
-            ),
-            0,
-        )
-        self.rows = rows[start:]
+        self.delimiter = max(_DELIMITERS, key=lambda delimiter: _regular_rows(text, delimiter))
+        self.rows = list(_rows(text, self.delimiter, name))
         self.header: list[str] = []
 
-    def take_header(self, position: int = 0) -> None:
+    def take_header(self, position: int) -> None:
+        """Make a row the header, and drop the titles above it."""
         self.header, self.rows = self.rows[position][1], self.rows[position + 1 :]
 
     def find(self, wanted: str) -> int:
@@ -48,10 +35,6 @@ class Table:
                 return found[0]
         way_out = suggestion(wanted, self.header) if self.header else "add a header row"
         raise ValueError(f"{self.name} has no column {quoted(wanted)}: {way_out}")
-
-
-def _has_blank_corner(cells: list[str]) -> bool:
-    return len(cells) == 2 and not cells[0]
 
 
 def _rows(text: str, delimiter: str, name: str) -> Iterator[tuple[int, list[str]]]:
@@ -68,11 +51,10 @@ def _rows(text: str, delimiter: str, name: str) -> Iterator[tuple[int, list[str]
         raise ValueError(f"{name}, line {line}: {error}: check that row's quotes") from None
 
 
-def _shape(text: str, delimiter: str) -> tuple[int, int]:
-    """How many of the first rows split into the most usual number of cells, and that number."""
-    reader = csv.reader(
-        io.StringIO(text[: csv.field_size_limit()]), delimiter=delimiter, skipinitialspace=True
-    )
+def _regular_rows(text: str, delimiter: str) -> int:
+    """How many of the first rows split into the most usual number of cells, if that is several."""
+    sample = io.StringIO(text[: csv.field_size_limit()])
+    reader = csv.reader(sample, delimiter=delimiter, skipinitialspace=True)
     widths = Counter(map(len, islice(filter(None, reader), _SAMPLE_ROWS)))
     width = max(widths, key=lambda width: (widths[width], width), default=1)
-    return (widths[width] if width > 1 else 0), width
+    return widths[width] if width > 1 else 0

@@ -12,6 +12,7 @@ from structsim.data.labels import Labels
 from structsim.data.ragged import Array, offsets_of
 from structsim.io.records import Request, parse_target
 from structsim.io.text import read_text
+from structsim.learn.targets import has_fractions
 from structsim.messages import counted, notify, quoted
 
 _MOST_GRAPHS_WITHOUT_NODES = 1_000_000
@@ -30,9 +31,13 @@ class _Files:
     def name(self, part: str) -> str:
         return f"{self._name}_{part}.txt"
 
-    def text(self, part: str) -> str | None:
+    def path(self, part: str) -> Path | None:
         paths = (self._folder / (self.name(part) + ending) for ending in ("", ".gz"))
-        return next((read_text(path) for path in paths if path.is_file()), None)
+        return next(filter(Path.is_file, paths), None)
+
+    def text(self, part: str) -> str | None:
+        path = self.path(part)
+        return None if path is None else read_text(path)
 
     def lines(self, part: str) -> list[str] | None:
         text = self.text(part)
@@ -94,19 +99,21 @@ def read_folder(request: Request) -> Graphs:
     files = _Files(request.path)
     graph_of = files.integers("graph_indicator", 1)[:, 0] - 1
     ends = files.integers("A", 2) - 1
-    target, task = _target(files)
-    most = len(graph_of) + _MOST_GRAPHS_WITHOUT_NODES if target is None else len(target)
+    most = len(graph_of) + _MOST_GRAPHS_WITHOUT_NODES
     _check_range(files.name("graph_indicator"), graph_of, most, "graph")
     _check_range(files.name("A"), ends, len(graph_of), "node")
-    graphs = int(graph_of.max(initial=-1)) + 1 if target is None else len(target)
+    graphs = int(graph_of.max(initial=-1)) + 1
     if not graphs:
         raise ValueError(f"{files.name('graph_indicator')} is empty: it needs a line for each node")
+    target, task = _target(files, graphs)
     if len(crossing := np.flatnonzero(graph_of[ends[:, 0]] != graph_of[ends[:, 1]])):
         raise ValueError(
             f"{files.name('A')}, entry {crossing[0] + 1}: the edge joins two graphs: "
             f"check it against {files.name('graph_indicator')}"
         )
     node_labels = files.labels("node_labels", len(graph_of), "node")
+    if node_labels is None and files.path("node_attributes"):
+        notify(f"{files.name('node_attributes')} is not used, so the nodes count as unlabelled")
     edge_labels = files.labels("edge_labels", len(ends), "edge")
 
     # Nodes need not be listed graph by graph.
@@ -131,11 +138,18 @@ def read_folder(request: Request) -> Graphs:
     return result
 
 
-def _target(files: _Files) -> tuple[Array | None, str | None]:
-    for part, task in (("graph_labels", "classification"), ("graph_attributes", "regression")):
-        # Several columns are several targets, and none of them is the one.
-        if (lines := files.lines(part)) and not any("," in line for line in lines):
-            return parse_target(lines), task
+def _target(files: _Files, graphs: int) -> tuple[Array | None, str | None]:
+    for part in ("graph_labels", "graph_attributes"):
+        if not (lines := files.lines(part)):
+            continue
+        # A spare line could be an empty last graph, but a header would shift every target.
+        files.check_count(part, len(lines), graphs, "graph")
+        if any("," in line for line in lines):
+            notify(f"{files.name(part)} has several columns, so it is not read as the target")
+            continue
+        target = parse_target(lines)
+        are_classes = part == "graph_labels" and not has_fractions(target)
+        return target, "classification" if are_classes else "regression"
     return None, None
 
 
@@ -143,7 +157,7 @@ def _check_range(name: str, numbers: Array, count: int, noun: str) -> None:
     if len(outside := np.argwhere((numbers < 0) | (numbers >= count))):
         raise ValueError(
             f"{name}, entry {outside[0, 0] + 1}: there is no {noun} "
-            f"{numbers[tuple(outside[0])] + 1}: {noun}s are numbered from 1 to {count:,}"
+            f"{numbers[tuple(outside[0])] + 1}: number the {noun}s from 1, without gaps"
         )
 
 

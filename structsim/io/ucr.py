@@ -1,17 +1,21 @@
 """Time series in the UCR and UEA archives' formats: ``.tsv`` and ``.ts``."""
 
+import csv
 import re
+from collections import Counter
 
 import numpy as np
 
 from structsim.data.collection import UNUSABLE, first_unusable
 from structsim.data.ragged import Array
 from structsim.data.series import Series
-from structsim.io.records import NUMBER, Records, Request
+from structsim.io.records import MISSING, NUMBER, Records, Request
 from structsim.messages import counted, notify, quoted
 
-_GAPS = {"", "?", "na", "nan", "n/a", "#n/a"}
 _SEARCHED_LINES = 10
+_CLASS_NAMES = {"class", "label", "target", "y"}
+_ID_NAMES = {"", "id", "name", "index"}
+_LAYOUT = "a UCR file has each series' class and then its values, with no other column"
 
 
 def looks_like_rows(text: str, ending: str) -> bool:
@@ -27,54 +31,61 @@ def looks_like_rows(text: str, ending: str) -> bool:
 
 
 def _share_of_numbers(cells: list[str]) -> float:
-    filled = [cell for cell in map(str.strip, cells) if cell.lower() not in _GAPS]
+    filled = [cell for cell in map(str.strip, cells) if cell.lower() not in MISSING]
     return sum(bool(NUMBER.fullmatch(cell)) for cell in filled) / max(len(filled), 1)
 
 
 def _cells(line: str) -> list[str]:
-    line = line.replace('"', "").replace("\N{MINUS SIGN}", "-")
-    for delimiter in "\t;":
-        if delimiter in line:
-            return line.replace(",", ".").split(delimiter)
-    return line.split(",") if "," in line else line.split()
+    line = line.replace("\N{MINUS SIGN}", "-")
+    delimiter = next((mark for mark in "\t;," if mark in line), None)
+    if delimiter is None:
+        return line.split()
+    if '"' not in line:
+        return (line if delimiter == "," else line.replace(",", ".")).split(delimiter)
+    cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
+    return [cell.replace(",", ".") for cell in cells]
 
 
 def read_rows(request: Request, text: str) -> Series:
     """One series on each line: its class, and then its values."""
     request.refuse_columns("a UCR file (its first column is the target)")
-    reader = _SeriesRecords(request)
     rows = [(n, _cells(line)) for n, line in enumerate(text.split("\n"), 1)]
     rows = [(n, c) for n, c in rows if any(map(str.strip, c)) and not c[0].startswith("#")]
-    while len(rows) > 1 and _is_heading(request, *rows[0], rows[-1][1]):
+    classes = Counter(cells[0].strip() for _, cells in rows)
+    while len(rows) > 1 and _is_heading(request, *rows[0], classes):
         del rows[0]
-    for line, cells in rows:
-        reader.add(line, [cells[1:]], cells[0].strip())
-    series = reader.finish(has_target=True, task="classification")
-    target = series.target
-    if target is not None and target.dtype.kind == "f" and np.nanmax(target % 1, initial=0):
-        raise ValueError(
-            f"{request.path.name} starts its rows with fractions, where a UCR file has each "
-            "series' class: add a first column of classes, or pass the array to Series"
-        )
-    return series
+    firsts = [cells[0].strip() for _, cells in rows]
+    fractions = {first for first in firsts if NUMBER.fullmatch(first) and float(first) % 1}
+    if 2 * len(fractions) > len(firsts):
+        raise ValueError(f"{request.path.name} starts its rows with fractions: {_LAYOUT}")
+    reader = _SeriesRecords(request)
+    for (line, cells), first in zip(rows, firsts, strict=True):
+        reader.add(line, [cells[1:]], first)
+    return reader.finish(has_target=True, task="classification")
 
 
-def _is_heading(request: Request, line: int, cells: list[str], last_row: list[str]) -> bool:
-    """Whether a row above the series is a title or a header."""
+def _is_heading(request: Request, line: int, cells: list[str], classes: Counter[str]) -> bool:
+    """Whether the top row is a title or a header. A header of another layout raises."""
+    first, *rest = (cell.strip().lower() for cell in cells)
+    place = f"{request.path.name}, line {line}"
     if len(cells) > 8 and cells == [str(column) for column in range(len(cells))]:
         raise ValueError(
-            f"{request.path.name}, line {line}: the row counts up from 0, so it could be a header "
-            "or a series: delete it, or write its values with decimal points"
+            f"{place}: the row counts up from 0, so it could be a header or a series: "
+            "delete it, or write its values with decimal points"
         )
-    if NUMBER.fullmatch(cells[0].strip()):
+    if NUMBER.fullmatch(first) or classes[cells[0].strip()] > 1:
         return False
-    return _share_of_numbers(cells[1:]) < 0.5 or bool(
-        NUMBER.fullmatch(last_row[0].strip()) and _counts_up(cells[1:])
+    if first in _CLASS_NAMES:
+        return True
+    if first in _ID_NAMES or _CLASS_NAMES & set(rest):
+        raise ValueError(f"{place}: by this header, the first column is not the class: {_LAYOUT}")
+    has_numbered_classes = all(
+        NUMBER.fullmatch(name) for name in classes if name != cells[0].strip()
     )
-
-
-def _counts_up(cells: list[str]) -> bool:
-    return any(cells == [str(first + n) for n in range(len(cells))] for first in (0, 1))
+    is_heading = has_numbered_classes or _share_of_numbers(rest) < 0.5
+    if is_heading and _share_of_numbers(rest):
+        notify(f"{place} is taken for a header, and not for a series")
+    return is_heading
 
 
 def read_ts(request: Request, text: str) -> Series:
@@ -91,10 +102,12 @@ def read_ts(request: Request, text: str) -> Series:
     task = next((task for tag, task in tasks.items() if tags.get(tag) == "true"), None)
     length = tags.get("serieslength", "") if tags.get("equallength") == "true" else ""
     channels = "1" if tags.get("univariate") == "true" else tags.get("dimensions", "")
-    reader = _SeriesRecords(request, int(channels) if channels.isdecimal() else None)
-    for line, row in enumerate(text[data.end() :].split("\n"), head.count("\n") + 1):
-        if not row.strip() or row.lstrip().startswith(("#", "%")):
-            continue
+    lines = enumerate(text[data.end() :].split("\n"), head.count("\n") + 1)
+    rows = [(line, row) for line, row in lines if row.strip() and row.lstrip()[0] not in "#%"]
+    widths = Counter(row.count(":") + (task is None) for _, row in rows)
+    usual = max(widths, key=widths.__getitem__, default=1)
+    reader = _SeriesRecords(request, int(channels) if channels.isdecimal() else usual)
+    for line, row in rows:
         fields = row.split(":")
         target = fields.pop().strip() if task else ""
         cells = [field.split(",") for field in fields]
@@ -110,7 +123,7 @@ def read_ts(request: Request, text: str) -> Series:
 class _SeriesRecords:
     """Turns cells into series: trailing gaps are padding, and the others are interpolated."""
 
-    def __init__(self, request: Request, channels: int | None = None) -> None:
+    def __init__(self, request: Request, channels: int = 1) -> None:
         self.records, self._channels = Records(request), channels
         self._lines_with_gaps: list[int] = []
 
@@ -126,11 +139,10 @@ class _SeriesRecords:
             for values, missing in zip(points.T, gaps.T, strict=True):
                 known = np.flatnonzero(~missing)
                 values[missing] = np.interp(np.flatnonzero(missing), known, values[known])
-        self._channels = len(channels)
         self.records.keep(points, target=target)
 
     def _points(self, channels: list[list[str]]) -> Array:
-        if self._channels not in (None, len(channels)):
+        if len(channels) != self._channels:
             raise ValueError(
                 f"the row has {counted(len(channels), 'channel')}, not {self._channels}"
             )
@@ -160,7 +172,9 @@ class _SeriesRecords:
 def _number(cell: str) -> float:
     try:
         return (
-            np.nan if cell.strip().lower() in _GAPS else float(cell.replace("\N{MINUS SIGN}", "-"))
+            np.nan
+            if cell.strip().lower() in MISSING
+            else float(cell.replace("\N{MINUS SIGN}", "-"))
         )
     except ValueError:
         raise ValueError(f"{quoted(cell)} is not a number") from None

@@ -14,7 +14,11 @@ from structsim.io.records import NUMBER
 
 def _as_text(cell: str) -> str:
     """A spreadsheet would run a cell that starts like a formula. An apostrophe keeps it text."""
-    risky = cell.lstrip().startswith(("=", "+", "-", "@")) and not NUMBER.fullmatch(cell)
+    risky = (
+        cell.lstrip().startswith(("=", "+", "-", "@"))
+        and len(cell) > 1
+        and not NUMBER.fullmatch(cell)
+    )
     return f"'{cell}" if risky else cell
 
 

@@ -36,6 +36,9 @@ class KernelEstimator(BaseEstimator):  # type: ignore[misc]
 
     def _remember(self, X: Any) -> None:
         """Take in the training items, or their matrix, without comparing anything yet."""
+        # If this fit fails, what an earlier one learnt must not be applied to the new items.
+        for name in [name for name in vars(self) if name.endswith("_") and name[0] != "_"]:
+            delattr(self, name)
         measure: Any = self.measure
         self.measure_: Any = measure
         self.items_: Any = None
@@ -91,6 +94,15 @@ class GramTransformer(TransformerMixin, KernelEstimator):  # type: ignore[misc]
     def fit_transform(self, X: Any, y: Any = None) -> Array:
         return self.fit(X)._training_gram(X)
 
+    def get_feature_names_out(self, input_features: Any = None) -> Array:
+        """The training items' ids, which name the columns."""
+        check_is_fitted(self, "n_items_")
+        return (
+            np.arange(self.n_items_).astype(str)
+            if self.items_ is None
+            else np.array(self.items_.ids)
+        )
+
     def transform(self, X: Any) -> Array:
-        check_is_fitted(self)
+        check_is_fitted(self, "n_items_")
         return self._new_rows(X)

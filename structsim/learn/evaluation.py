@@ -74,6 +74,8 @@ def evaluate(
     check_similarity(measure)
     check_integer("folds", folds, 2)
     check_integer("inner_folds", inner_folds, 2)
+    if test is None and test_y is not None:
+        raise ValueError("test_y was given without test: pass the test items too")
     workers = Workers(threads, progress)
     items, target = _labelled(measure.collect(X), y)
     new_items = None
@@ -235,7 +237,8 @@ def _outer_splits(task: Task, items: Array, folds: int, seed: int) -> list[Split
         need = "two classes with two items each" if task.name == "classification" else "four items"
         raise ValueError(f"cross-validation needs at least {need}: add items, or give test items")
     if len(splits) < folds:
-        notify(f"there are too few items for {folds} folds, so {len(splits)} are used")
+        where = " outside the largest class" if task.name == "classification" else ""
+        notify(f"there are too few items{where} for {folds} folds, so {len(splits)} are used")
     return splits
 
 

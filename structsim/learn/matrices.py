@@ -10,6 +10,10 @@ from structsim.data.ragged import Array
 from structsim.engine.workers import Workers
 
 _BLOCK = 64
+_LIKE_DISTANCES = (
+    "the matrix has a zero diagonal, so it looks like distances and not like a kernel: "
+    "pass similarities, such as exp(-gamma * D**2)"
+)
 
 
 def as_matrix(value: Any) -> Array:
@@ -33,6 +37,8 @@ def checked_rows(value: Any, columns: int) -> Array:
             "pass gram(measure, new, training)"
         )
     _check_finite(matrix)
+    if len(matrix) == columns > 2 and _is_hollow(matrix) and np.allclose(matrix, matrix.T):
+        raise ValueError(_LIKE_DISTANCES)
     return matrix
 
 
@@ -55,15 +61,15 @@ def checked_gram(value: Any, workers: Workers, affinity: bool = False) -> Array:
     if any(mismatches):
         _check_finite(matrix)
         raise ValueError("the matrix is not symmetric: a Gram matrix must be, so use (K + K.T) / 2")
-    is_hollow = diagonal.max() <= tolerance / 100 and matrix.max() > tolerance
-    if is_hollow and not (
+    if _is_hollow(matrix) and not (
         affinity and np.count_nonzero(matrix) <= 0.6 * len(matrix) * (len(matrix) - 1)
     ):
-        raise ValueError(
-            "the matrix has a zero diagonal, so it looks like distances and not like a kernel: "
-            "pass similarities, such as exp(-gamma * D**2)"
-        )
+        raise ValueError(_LIKE_DISTANCES)
     return matrix
+
+
+def _is_hollow(matrix: Array) -> bool:
+    return bool(np.abs(matrix.diagonal()).max() < 1e-7 * matrix[:: len(matrix) // 16 + 1].max())
 
 
 def _check_finite(matrix: Array) -> None:

@@ -13,8 +13,9 @@ _POWER_STEPS = 4
 
 
 def looks_indefinite(gram: Array) -> bool:
-    """Whether an evenly spaced sample of the items has an eigenvalue below rounding error."""
-    sample = np.linspace(0, len(gram) - 1, min(len(gram), _SAMPLE_SIZE)).astype(int)
+    """Whether an eigenvalue is negative beyond rounding; in a large matrix, one of a sample's."""
+    size = len(gram) if len(gram) <= _MOST_ITEMS_IN_FULL else min(len(gram), _SAMPLE_SIZE)
+    sample = np.arange(size) * len(gram) // size
     block = gram[np.ix_(sample, sample)]
     # Wide enough for a matrix that was computed in float32.
     block[np.diag_indices_from(block)] += 1e-5 * np.abs(block).max() + 1e-300

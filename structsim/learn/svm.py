@@ -63,7 +63,9 @@ class _Machine(KernelEstimator):
         self._used = np.arange(len(target))
         if sample_weight is not None:
             sample_weight = targets.as_target(sample_weight, len(target))
-            if not (sample_weight > 0).all():
+            if not (sample_weight >= 0).all():
+                raise ValueError("sample_weight holds a negative number or NaN: use 0 or more")
+            if not sample_weight.all():
                 self._used = np.flatnonzero(sample_weight > 0)
                 gram = gram[np.ix_(self._used, self._used)]
                 target, sample_weight = target[self._used], sample_weight[self._used]
@@ -132,7 +134,7 @@ class SVC(ClassifierMixin, _Machine):  # type: ignore[misc]
 
     def _check_target(self, target: Array) -> None:
         targets.check_classes(target)
-        if target.dtype.kind == "f" and (target % 1).any():
+        if targets.has_fractions(target):
             raise ValueError("the target holds fractions, which are not classes: use SVR")
 
     @property

@@ -1,10 +1,11 @@
 """Checks on targets, and whether they are classes or numbers."""
 
+import re
+from numbers import Real
 from typing import Any
 
 import numpy as np
 
-from structsim.data.collection import as_numbers
 from structsim.data.ragged import Array
 from structsim.messages import counted, quoted
 
@@ -15,8 +16,8 @@ _MOST_NUMBERED_CLASSES = 10
 def as_target(values: Any, items: int) -> Array:
     if values is None:
         raise ValueError(
-            "the data has no target: name a table's column with target= (--target), "
-            "or 'header' for a FASTA file"
+            "the data has no target: pass y, or read a column of them with target= (--target), "
+            "which for FASTA is 'header'"
         )
     target = np.asarray(values)
     if target.shape not in ((items,), (items, 1)):
@@ -24,10 +25,9 @@ def as_target(values: Any, items: int) -> Array:
             f"the target has shape {target.shape} for {counted(items, 'item')}: "
             "give one value for each item"
         )
-    numbers = as_numbers(target) if target.dtype == object else None
-    if numbers is not None and all(isinstance(value, bool | np.bool_) for value in target.flat):
-        numbers = numbers.astype(bool)
-    target = (target if numbers is None else numbers).reshape(items)
+    target = target.reshape(items)
+    if target.dtype == object and all(isinstance(v, Real | np.bool_) for v in target):
+        target = np.array(target.tolist())
     if target.dtype.kind == "f" and np.isinf(target).any():
         raise ValueError(f"the target of item {np.isinf(target).argmax()} is infinite: blank it")
     return target
@@ -39,6 +39,10 @@ def blanks(target: Array) -> Array:
     # pandas' NA refuses to be a truth value, so everything goes by how it prints.
     missing = ("nan", "None", "<NA>")
     return np.array([v == "" if isinstance(v, str) else str(v) in missing for v in target], bool)
+
+
+def has_fractions(target: Array) -> bool:
+    return target.dtype.kind == "f" and bool((target[np.isfinite(target)] % 1).any())
 
 
 def check_filled(target: Array) -> None:
@@ -68,15 +72,19 @@ def check_numbers(target: Array) -> None:
 def infer_task(target: Array) -> str:
     """Classes are text, any two values, or at most 10 whole numbers that mostly repeat."""
     distinct = np.unique(target)
-    if target.dtype.kind not in "biuf":
-        numbers = sum(map(_reads_as_number, distinct))
-        # Measurements with a few cells such as ">100" are not hundreds of classes.
-        if numbers > max(_MOST_NUMBERED_CLASSES, len(distinct) / 2) and numbers < len(distinct):
-            check_numbers(target)
-        return "classification"
-    whole = not (distinct.astype(float) % 1).any()
-    few = len(distinct) <= min(_MOST_NUMBERED_CLASSES, len(target) / 2)
-    return "classification" if len(distinct) <= 2 or (whole and few) else "regression"
+    if target.dtype.kind in "biuf":
+        few = len(distinct) <= min(_MOST_NUMBERED_CLASSES, len(target) / 2)
+        are_classes = len(distinct) <= 2 or (few and not has_fractions(distinct))
+        return "classification" if are_classes else "regression"
+    # Measurements with cells such as ">100" or "65 nM" are not dozens of classes.
+    measured = sum(bool(re.match(r"[<>=~ ]*[+-]?[0-9.]", str(value))) for value in distinct)
+    if measured > max(_MOST_NUMBERED_CLASSES, len(distinct) / 2):
+        example = next((value for value in distinct if not _reads_as_number(value)), distinct[0])
+        raise ValueError(
+            f"the target looks like measurements, but holds the text {quoted(example)}: make every "
+            "cell a number or blank, or choose classification with task= (--task)"
+        )
+    return "classification"
 
 
 def _reads_as_number(value: Any) -> bool:

@@ -107,6 +107,8 @@ class Regression(Task):
     def __init__(self, target: Array, training: int) -> None:
         targets.check_numbers(target)
         self.target = target.astype(float)
+        # Of all scored items: the variance within a small fold would make R² meaningless.
+        self._variance = self.target[training % len(target) :].var()
         if np.ptp(self.target[:training]) == 0:
             raise ValueError(
                 f"all {counted(training, 'target')} are {target[0]}: there is nothing to predict"
@@ -136,8 +138,8 @@ class Regression(Task):
         truth = self.target[split[1]]
         errors = predicted - truth
         scores = {"rmse": float(np.sqrt(np.mean(errors**2))), "mae": float(np.abs(errors).mean())}
-        if np.ptp(truth) > 0:
-            scores["r2"] = float(1 - np.mean(errors**2) / truth.var())
+        if self._variance > 0:
+            scores["r2"] = float(1 - np.mean(errors**2) / self._variance)
         return scores
 
 

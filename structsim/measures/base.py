@@ -4,6 +4,8 @@ import copy
 import dataclasses
 from typing import Any, ClassVar, Self
 
+import numpy as np
+
 from structsim.data.collection import Collection
 from structsim.engine.contract import Comparable
 from structsim.engine.verbs import fill_matrix
@@ -51,8 +53,14 @@ class Measure(Comparable):
     def resolved(self, reference: Any, workers: Workers | None = None) -> Self:
         self.check()
         resolved = copy.copy(self)
-        for name, inner in self._inner_measures().items():
-            setattr(resolved, name, inner.resolved(reference, workers))
+        for name, value in vars(self).items():
+            if isinstance(value, Measure):
+                setattr(resolved, name, value.resolved(reference, workers))
+            elif isinstance(value, np.generic):
+                # A narrow integer would overflow, and a float32 means the decimal it prints as.
+                setattr(
+                    resolved, name, float(str(value)) if value.dtype.kind == "f" else value.item()
+                )
         return resolved
 
     def normalized(self) -> "Measure":

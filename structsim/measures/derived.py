@@ -16,6 +16,8 @@ from structsim.engine.workers import Workers
 from structsim.measures.base import Measure
 
 _ROUNDING = 1e-9
+# Sums of real weights, taken in another order, differ by about this much.
+_LAST_DIGITS = 2e-15
 
 
 class Mapped(Comparison):
@@ -150,7 +152,8 @@ def _cosine(tile: Array, row_values: Array, column_values: Array) -> None:
         for column in range(len(cells)):
             # One root of the product, so that equal items give exactly 1.
             product = own * column_values[column]
-            cells[column] = cells[column] / math.sqrt(product) if product > 0 else 0.0
+            cosine = cells[column] / math.sqrt(product) if product > 0 else 0.0
+            cells[column] = 1.0 if abs(cosine - 1) < _LAST_DIGITS else cosine
 
 
 @jit
@@ -163,5 +166,5 @@ def _kernel_distance(tile: Array, row_values: Array, column_values: Array) -> in
             both = own + column_values[column]
             square = both - 2 * cells[column]
             negative += square < -_ROUNDING * abs(both)
-            cells[column] = math.sqrt(max(square, 0.0))
+            cells[column] = math.sqrt(square) if square > _LAST_DIGITS * abs(both) else 0.0
     return negative

@@ -12,7 +12,7 @@ from structsim.engine.verbs import check_measure, fill_matrix
 from structsim.engine.workers import Workers
 from structsim.measures.base import Measure
 from structsim.measures.derived import KernelDistance, Mapped, ones_for
-from structsim.messages import check_positive
+from structsim.messages import check_positive, notify
 
 _SAMPLE_SIZE = 64
 
@@ -35,7 +35,7 @@ class RBF(Measure):
 
     def check(self) -> None:
         check_measure(self.distance)
-        if self.gamma != "auto":
+        if not (isinstance(self.gamma, str) and self.gamma == "auto"):
             check_positive("gamma, unless it is 'auto',", self.gamma)
 
     @property
@@ -61,6 +61,11 @@ class RBF(Measure):
                 resolved.distance.as_distance(), sample, None, workers or Workers()
             )
             squares = distances[distances > 1e-150] ** 2
+            if not squares.size:
+                notify(
+                    "gamma='auto' needs reference items that differ, so gamma is 1: give a number, "
+                    "or call resolved(items) first"
+                )
             resolved.gamma = float(1 / np.median(squares)) if squares.size else 1.0
         return resolved
 

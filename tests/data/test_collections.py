@@ -89,7 +89,8 @@ def test_every_form_of_a_bit_vector_is_the_same_set():
     sets = [set(fingerprint.GetOnBits()) for fingerprint in prints]
     for form in (
         prints, bits, np.asfortranarray(bits), bits.astype(int), bits.astype(float), list(bits),
-        bits.astype(int).tolist(), sp.csr_array(bits), pd.DataFrame(bits), [list(s) for s in sets],
+        bits.astype(int).tolist(), sp.csr_array(bits), pd.DataFrame(bits),
+        pd.DataFrame(bits).astype({0: int}), [list(s) for s in sets],
     ):  # fmt: skip
         assert_array_equal(ss.gram(ss.Jaccard(), form, sets), ss.gram(ss.Jaccard(), sets))
 
@@ -102,6 +103,39 @@ def test_plain_strings_take_the_alphabet_of_the_collection():
 def test_biopython_records_bring_their_ids_and_alphabet():
     strings = ss.Strings([SeqRecord(Seq("MKVLE"), id="p1")])
     assert (strings.alphabet, list(strings.ids), strings[0]) == ("protein", ["p1"], "MKVLE")
+
+
+def test_which_side_says_more_about_the_items_does_not_matter():
+    for measure, rich, plain in (
+        (ss.Spectrum(), Seq("acgt"), "ACGT"),
+        (WL, Chem.MolFromSmiles("CO"), "OC"),
+    ):
+        expected = measure(rich, rich)
+        assert ss.gram(measure, [rich], [plain]) == ss.gram(measure, [plain], [rich]) == expected
+        assert measure(rich, plain) == measure(plain, rich) == expected
+
+
+def test_molecules_are_not_shared_with_the_user():
+    phenol = Chem.MolFromSmiles("c1ccccc1O")
+    collection = ss.Molecules([phenol, "c1ccccc1O"])
+    for molecule in (phenol, collection[0]):
+        Chem.Kekulize(molecule, clearAromaticFlags=True)
+    assert_array_equal(ss.gram(ss.Morgan(), collection), 1)
+
+
+def test_molecules_can_drop_their_labels():
+    skeletons = ss.Graphs(ss.Molecules(["CC=O"]), node_label=None, edge_label=None)
+    for other in (nx.path_graph(3), Chem.MolFromSmiles("NCN")):
+        assert ss.gram(WL.normalized(), skeletons, [other]) == 1
+
+
+def test_layouts_that_other_libraries_use_are_read_or_pointed_out(write):
+    assert ss.distances(ss.DTW(), sp.csr_matrix([[1, 1, 2], [1, 2, 2]]).todense())[0, 1] == 0
+    with pytest.warns(ss.StructsimWarning, match="transpose"):
+        ss.Series(np.ones((2, 1, 9)))
+    path = write("a.gml", 'graph [ node [ id 1 label "Ann" ] node [ id 2 label "Bo" ] ]')
+    with pytest.warns(ss.StructsimWarning, match="GML"):
+        ss.Graphs([igraph.Graph.Read_GML(str(path))])
 
 
 def test_packed_molecules_equal_unpacked_ones(monkeypatch):
@@ -138,15 +172,18 @@ def test_packed_molecules_equal_unpacked_ones(monkeypatch):
         (ss.Jaccard(), [{1}, {object()}], None, "item 1: the element"),
         (ss.Jaccard(), [{1}, {"a": -1}], None, "item 1 has the count -1"),
         (ss.Jaccard(), np.array([[1, np.nan]]), None, "item 0 holds NaN"),
-        (ss.Jaccard(), [[0, 1], [1, 0]], None, "elements or bits"),
-        (ss.Jaccard(), [np.array([3, 9]), np.array([4])], None, "item 1 is an array"),
+        (ss.Jaccard(), [[0, 1], [1, 0]], None, "elements or vectors"),
+        (ss.Jaccard(), [[2, 0, 1, 0], [0, 2, 0, 1]], None, "elements or vectors"),
+        (ss.Jaccard(), [[1, 0, 1, 0], [2, 0, 0, 1]], None, "item 1 is not a vector"),
+        (ss.Jaccard(), pd.DataFrame({"id": ["a"], "x": [1]}), None, "not numbers"),
+        (ss.Jaccard(), [np.array([3, 9]), np.array([4])], None, "item 1 is not a vector"),
         (ss.Jaccard(), np.ones((1, 4), bool), np.ones((1, 8), bool), "length 4"),
         (ss.DTW(), [1.0, 2.0], None, "one item where a list"),
         (ss.DTW(), [[1], [2, np.nan]], None, "item 1 holds NaN.*point 1"),
         (ss.DTW(), [np.ma.masked_equal([1, 2], 2)], None, "item 0 holds NaN"),
         (ss.DTW(), [[1e200]], None, "beyond"),
         (ss.DTW(), [[1], []], None, "item 1 is an empty series"),
-        (ss.DTW(), [np.ones((3, 2))], [np.ones((2, 3))], "2 channels"),
+        (ss.DTW(), [np.ones((3, 2))], [np.ones((2, 3))], "3 channels with series of 2"),
         (ss.DTW(), ["123"], None, "expected numbers"),
     ],
 )

@@ -78,14 +78,21 @@ def test_a_bad_row_goes_with_its_id_and_target(write, row, reason):
         ss.read(path, strict=True)
 
 
-@pytest.mark.parametrize("header", ["", "SMILES Name\n"])
+@pytest.mark.parametrize("header", ["", "SMILES Name\n", "#SMILES name\n"])
 def test_a_smi_file_keeps_its_first_molecule_and_whole_names(write, header):
     molecules = ss.read(write("a.smi", f"{header}CC(=O)O acetic acid\nC[CH2] |^1:1| ethyl\nC\n"))
     assert list(molecules.ids) == ["acetic acid", "ethyl", "3"]
 
 
 @pytest.mark.parametrize(
-    "content", ["CCO\nCCN\n", "smiles\nCCO\nCCN\n", "CCO,1,2\nCCN,2,3\n", ",mol\n0,CCO\n1,CCN\n"]
+    "content",
+    [
+        "CCO\nCCN\n",
+        "smiles\nCCO\nCCN\n",
+        "CCO,1,2\nCCN,2,3\n",
+        "CCO,\nCCN,a\n",
+        ",mol\n0,CCO\n1,CCN\n",
+    ],
 )
 def test_a_narrow_or_headless_table_loses_no_molecule(write, content):
     assert smiles(ss.read(write("a.csv", content))) == ["CCO", "CCN"]
@@ -113,7 +120,9 @@ def test_a_word_among_numeric_targets_is_pointed_out(write):
         assert ss.read(path, target="y").target[0] == "1"
 
 
-@pytest.mark.parametrize("heading", ["", "Gestures\n", "class t0 t1 t2 t3\n", "class 0 1 2 3\n"])
+@pytest.mark.parametrize(
+    "heading", ["", "Gestures\n", "class t0 t1 t2 t3\n", "class 400 402 404 406\n"]
+)
 @pytest.mark.parametrize("delimiter", ["\t", ",", "  "])
 def test_ucr_padding_is_dropped_and_gaps_are_interpolated(write, delimiter, heading):
     path = write("a.tsv", f"{heading}1 0 1 NaN NaN\n2 0 NaN 3 1\n".replace(" ", delimiter))
@@ -132,11 +141,43 @@ def test_ts_files_have_channels_and_skip_bad_rows(write, content):
     assert [record.id for record in series.skipped] == ["3", "4"]
 
 
+@ignore_notes
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [("a.csv", "C1CC\nCCN\nCCO\n"), ("a.ts", "@classLabel true a\n@data\n1:a\n1:2:a\n3:4:a\n")],
+)
+def test_a_bad_first_record_is_skipped_like_any_other(write, name, content):
+    items = ss.read(write(name, content))
+    assert (list(items.ids), [record.id for record in items.skipped]) == (["2", "3"], ["1"])
+
+
+def test_classes_that_look_like_numbers_stay_apart_and_stay_classes(write):
+    strings = ss.read(write("a.fa", ">1.1\nACGT\n>1.10\nACGT\n" * 2))
+    assert (list(strings.target[:2]), strings.task) == (["1.1", "1.10"], "classification")
+
+
+def test_a_name_with_spaces_does_not_shift_a_smi_files_target(write):
+    molecules = ss.read(write("a.smi", "smiles name y\nCC(=O)O acetic acid 1.5\n"), target="y")
+    assert (molecules.ids[0], molecules.target[0]) == ("acetic acid", 1.5)
+
+
+@pytest.mark.parametrize(
+    ("content", "note"),
+    [
+        ("smiles,name,y,z\nCCO,1.5,7\n", "fewer cells"),
+        ("smiles,y\nC,yes\nCC,NA\n", "'NA' counts as a class"),
+    ],
+)
+def test_doubtful_targets_are_pointed_out(write, content, note):
+    with pytest.warns(ss.StructsimWarning, match=note):
+        ss.read(write("a.csv", content), target="y")
+
+
 def tu_folder(write, **changes):
     files = {
         "A": "1, 3\n3, 1\n3, 1\n2, 4\n4, 2\n",
         "graph_indicator": "1\n3\n1\n3\n3\n",
-        "graph_labels": "1\n-1\n1\n-1\n",
+        "graph_labels": "1\n-1\n1\n",
         "node_labels": "7\n8\n9\n10\n11\n",
         "edge_labels": "0\n0\n0\n1\n1\n",
     }
@@ -150,10 +191,9 @@ def test_a_tu_folder_keeps_empty_graphs_isolated_nodes_and_labels(write):
         [7, 9],
         [],
         [8, 10, 11],
-        [],
     ]
-    assert [list(g.edges(data="label")) for g in graphs] == [[(0, 1, 0)], [], [(0, 1, 1)], []]
-    assert list(graphs.target) == [1, -1, 1, -1]
+    assert [list(g.edges(data="label")) for g in graphs] == [[(0, 1, 0)], [], [(0, 1, 1)]]
+    assert list(graphs.target) == [1, -1, 1]
 
 
 def test_tu_edges_that_stand_only_once_are_directed(write):
@@ -169,7 +209,8 @@ def test_tu_edges_that_stand_only_once_are_directed(write):
         ({"A": "1, 1000000000000\n"}, "no node 1000000000000"),
         ({"A": "1, 3\n3, x\n"}, "X_A.txt, line 2"),
         ({"graph_indicator": "0\n"}, "no graph 0"),
-        ({"graph_labels": "1\n"}, "no graph 3"),
+        ({"graph_labels": "1\n"}, "1 line for 3 graphs"),
+        ({"graph_labels": "0\n1\n-1\n1\n"}, "4 lines for 3 graphs"),
         ({"node_labels": "1\n"}, "1 line for 5 nodes"),
     ],
 )
@@ -192,6 +233,8 @@ def test_a_damaged_tu_folder_is_refused(write, changes, message):
         ("a.csv", "smiles;y\nC;1,234\n", {"target": "y"}, "decimals or thousands"),
         ("a.csv", "0.5,1,2\n0.7,2,3\n", {}, "fractions"),
         ("a.tsv", "0 1 2 3 4 5 6 7 8\n" * 2, {}, "header or a series"),
+        ("a.csv", ",0,1,2\n0,1,0.5,0.6\n1,2,0.7,0.8\n", {}, "first column is not the class"),
+        ("a.tsv", "t0 t1 t2 label\n1 2 3 1\n2 3 4 2\n", {}, "first column is not the class"),
         ("a.fa", "ACGT\n", {}, "FASTA header"),
         ("a.fa", FASTA, {"target": "y"}, "'header'"),
         ("a.fa.gz", gzip.compress(FASTA.encode())[:-9], {}, "cut short"),

@@ -77,6 +77,10 @@ def test_regression_does_not_depend_on_the_targets_unit():
     assert scaled.scores["rmse"].mean == pytest.approx(plain.scores["rmse"].mean * 1e6, 1e-2)
 
 
+def test_r2_of_the_mean_is_near_zero_even_with_tiny_folds():
+    assert -0.3 < learn.evaluate(ss.Morgan(), MOLECULES[::6]).baseline["r2"].mean < 0
+
+
 def test_blank_targets_are_left_out_and_counted():
     target = READS.target.copy()
     target[[0, 5, 6]] = ["", None, np.nan]
@@ -112,6 +116,7 @@ def test_the_target_says_which_task(target, task):
         (["a"] * 120, {}, "two classes"),
         (["a"] * 119 + ["b"], {}, "two items each"),
         ([*map(str, range(119)), ">100"], {}, "the text '>100'"),
+        ([f"{n} nM" for n in range(60)] * 2, {}, "looks like measurements"),
         ([np.nan] * 120, {}, "no item has a target"),
         (None, {"task": "regression"}, "needs numbers"),
         (None, {"test": READS, "test_y": [0, 1] * 60}, "same way in both"),

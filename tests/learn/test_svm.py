@@ -99,6 +99,20 @@ def test_bad_input_is_named(model, items, target, message):
         model.fit(items, target)
 
 
+def test_a_failed_refit_leaves_no_mixture_of_old_and_new():
+    model = learn.SVC(KERNEL).fit(TRAIN, TRAIN.target)
+    with pytest.raises(ValueError, match="two classes"):
+        model.fit(TRAIN[::-1], np.zeros(80))
+    with pytest.raises(NotFittedError):
+        model.predict(TEST)
+
+
+def test_distances_are_refused_when_predicting_too():
+    model = learn.SVC("precomputed").fit(ss.gram(KERNEL, TRAIN), TRAIN.target)
+    with pytest.raises(ValueError, match="looks like distances"):
+        model.predict(ss.distances(KERNEL, TRAIN))
+
+
 def test_predicting_needs_a_fit_and_rows_of_the_right_width():
     with pytest.raises(NotFittedError):
         learn.SVC(KERNEL).predict(TEST)

@@ -76,6 +76,7 @@ WL = ss.WeisfeilerLehman().normalized()
         (ss.Spectrum(4, canonical=True).normalized(), *dna("ACGTAAAA", "ACGTCCCC"), 0.2),
         (ss.Spectrum(3).normalized(), *dna("ACGTTGCA", "acguugca"), 1),
         (ss.Spectrum(3, canonical=True), *dna("NNNNN", "AAAAATTTT"), 0),
+        (ss.Spectrum(np.int8(3)), "abc", "abc", 1),
         (ss.Spectrum(10**12), "abc", "abc", 0),
         (ss.Tanimoto(), Counter(a=3, b=1), Counter(a=1, c=1), 0.2),
         (ss.Jaccard(), {1, 2.0, "3"}, {True, np.int64(2), 3}, 0.5),
@@ -97,18 +98,26 @@ def test_chemistry_tells_molecules_apart():
 
 def test_a_window_of_7_percent_of_100_is_radius_7():
     x, y = np.eye(100)[[40, 48]]
-    assert ss.DTW(window=0.07)(x, y) == ss.DTW(radius=7)(x, y) > ss.DTW(radius=8)(x, y)
+    assert (
+        ss.DTW(window=np.float32(0.07))(x, y)
+        == ss.DTW(window=0.07)(x, y)
+        == ss.DTW(radius=7)(x, y)
+        > ss.DTW(radius=8)(x, y)
+    )
 
 
 @pytest.mark.parametrize("params", [{}, {"radius": 4}, {"window": 0.1}])
 @pytest.mark.parametrize("channels", [1, 2])
 def test_dtw_is_right_when_lanes_hold_series_of_very_different_lengths(params, channels):
     random = np.random.default_rng(0)
-    series = [random.normal(size=(length, channels)) for length in random.integers(1, 60, 35)]
+    series = [
+        random.normal(size=(length, channels)) for length in [*random.integers(1, 60, 33), 200, 210]
+    ]
     expected = [[naive.dtw(ss.DTW(**params), x, y) for y in series] for x in series[:6]]
     assert_allclose(ss.distances(ss.DTW(**params), series)[:6], expected, 1e-12)
 
 
+@ignore_notes
 def test_a_graph_with_more_pairs_than_one_batch_is_counted_whole():
     graphs = [P3, nx.path_graph(1500), nx.empty_graph(0), K3]
     counts, columns = ss.features(ss.ShortestPath(), graphs)
@@ -145,13 +154,25 @@ def test_a_record_shorter_than_k_is_no_nearer_than_an_unrelated_one():
     assert_array_equal(distances, math.sqrt(2) * (1 - np.eye(3)))
 
 
+def test_equal_items_with_real_weights_are_at_distance_zero():
+    class Weighted(ss.Jaccard):
+        match = "dot"
+
+    random = np.random.default_rng(0)
+    rows = random.random((200, 100)) * (random.random((200, 100)) < np.linspace(0, 0.3, 100))
+    for measure in (Weighted(), Weighted().normalized()):
+        assert not ss.distances(measure, rows, rows.copy()).diagonal().any()
+
+
 def test_feature_names_are_readable():
     def names(measure, items):
         return {name.split(" #")[0] for name in ss.features(measure, items).columns}
 
     assert names(ss.Spectrum(2, canonical=True), dna("ttg")) == {"AA", "CA"}
     assert names(ss.Jaccard(), ss.Sets([{"x"}, {"y"}])[:1]) == {"x"}
-    assert "radius 1: [CH2]([CH3])[OH]" in names(ss.Morgan(1), ["CCO"])
+    assert {"radius 1 around [CH2]: [CH3][CH2][OH]", "radius 0: [Na+]"} <= names(
+        ss.Morgan(1), ["CCO.[Na+]"]
+    )
     assert "level 1: [OH1;!R](SINGLE-[CH3;!R])" in names(ss.WeisfeilerLehman(1), molecules("CO"))
 
 

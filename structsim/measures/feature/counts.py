@@ -8,6 +8,7 @@ import numpy as np
 from structsim.compiled.jit import jit
 from structsim.data.collection import UNUSABLE, first_unusable
 from structsim.data.ragged import Array, offsets_of, select, sizes_of
+from structsim.engine.machine import require_memory
 from structsim.measures.feature.numbering import Numbering
 
 
@@ -51,7 +52,9 @@ class Counts:
         """
         if len(parts) == 1:
             return parts.pop()
-        numbering = Numbering(sum(len(part.ids) for part in parts))
+        ids = sum(len(part.ids) for part in parts)
+        require_memory(32 * ids, f"an index of {ids:,} features", "use fewer items or features")
+        numbering = Numbering(ids)
         offsets = offsets_of(np.concatenate([sizes_of(part.offsets) for part in parts]))
         columns = np.empty(offsets[-1], np.uint32)
         values = np.empty(offsets[-1], np.result_type(*{part.values.dtype for part in parts}))

@@ -9,7 +9,7 @@ from numpy.typing import DTypeLike
 
 from structsim.data.collection import Collection
 from structsim.data.ragged import Array, batches, sizes_of
-from structsim.engine.verbs import check_measure
+from structsim.engine.verbs import check_measure, report_rounding
 from structsim.engine.workers import Workers
 from structsim.measures.base import Measure
 from structsim.measures.derived import Normalized
@@ -38,8 +38,11 @@ class Columns:
     def __len__(self) -> int:
         return len(self.ids)
 
-    def __getitem__(self, column: int) -> str:
-        return self.names[column]
+    def __getitem__(self, key: Any) -> Any:
+        """One name, or a list of them for a slice, positions or a mask."""
+        if isinstance(key, int | np.integer):
+            return self.names[key]
+        return [self.names[column] for column in np.arange(len(self))[key]]
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.names)
@@ -87,7 +90,7 @@ def features(
     items.check_comparable(reference)
     counter = counter.resolved(reference, workers)
     counter.check_items(items, reference)
-    counts = counter.count_all(items, workers)
+    counts = counter.counts_of(items, workers)
     if columns is None:
         used = np.bincount(counts.columns, minlength=len(counts.ids)) > 0
         columns = Columns(np.sort(counts.ids[used]), counter, items)
@@ -96,6 +99,7 @@ def features(
         values = values / np.repeat(
             np.sqrt(counts.row_sums(squared=True)), sizes_of(counts.offsets)
         )
+    report_rounding(dtype, values.max(initial=0))
     numbering = Numbering(len(columns) + len(counts.ids))
     numbering.add(columns.ids)
     places = numbering.add(counts.ids)[counts.columns]

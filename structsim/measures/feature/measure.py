@@ -89,14 +89,15 @@ class FeatureMeasure(Measure, Generic[Items]):
     def compare(self, x: Items, y: Items | None, workers: Workers) -> Comparison:
         self.check_items(x, x if y is None else y)
         sides = [x] if y is None or y is x else [x, y]
-        counts = Counts.concatenate([self._reported_counts(items, workers) for items in sides])
+        counts = Counts.concatenate([self.counts_of(items, workers) for items in sides])
         match = MATCHES[self.match]
         product = Product(counts, len(x), match.take_minimum, workers)
         if match.ratio is None:
             return product
         return Mapped(product, match.ratio, product.self_values(workers))
 
-    def _reported_counts(self, items: Items, workers: Workers) -> Counts:
+    def counts_of(self, items: Items, workers: Workers) -> Counts:
+        """``count_all``, and a note on any items that have no features."""
         counts = self.count_all(items, workers)
         if len(counts) != len(items):
             raise ValueError(f"{self!r}.count must return one row for each item")

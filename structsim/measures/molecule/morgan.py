@@ -44,7 +44,8 @@ class Morgan(FeatureMeasure[Molecules]):
             check_integer("bits", self.bits, 1, 2**32)
 
     def count(self, items: Molecules, threads: int = 1) -> Counts:
-        fingerprints = self._generator().GetSparseCountFingerprints(list(items), numThreads=threads)
+        molecules = list(items.shared_molecules())
+        fingerprints = self._generator().GetSparseCountFingerprints(molecules, numThreads=threads)
         found = [fingerprint.GetNonzeroElements() for fingerprint in fingerprints]
         offsets = offsets_of([len(features) for features in found])
         ids = np.fromiter(chain.from_iterable(found), np.uint64, offsets[-1])
@@ -64,41 +65,25 @@ class Morgan(FeatureMeasure[Molecules]):
         return Counts.concatenate(parts)
 
     def feature_names(self, items: Molecules) -> Mapping[int, str]:
-        """The radius, an example as SMILES that starts at its centre, and RDKit's id or the bit."""
-        from rdkit import Chem
+        """The radius, one example's centre and SMILES, and RDKit's id or the bit."""
         from rdkit.Chem import rdFingerprintGenerator
 
+        from structsim.data.chemistry import describe_surroundings
+
         generator, names = self._generator(), {}
-        for molecule in items:
+        for molecule in items.shared_molecules():
             details = rdFingerprintGenerator.AdditionalOutput()
             details.AllocateBitInfoMap()
             generator.GetSparseCountFingerprint(molecule, additionalOutput=details)
             for feature, ((centre, radius), *_) in details.GetBitInfoMap().items():
-                if (key := self._folded(feature)) in names:
-                    continue
-                bonds = list(
-                    Chem.FindAtomEnvironmentOfRadiusN(
-                        molecule, radius, centre, useHs=True, enforceSize=False
-                    )
-                )
-                atoms = {centre}
-                for bond in map(molecule.GetBondWithIdx, bonds):
-                    atoms |= {bond.GetBeginAtomIdx(), bond.GetEndAtomIdx()}
-                smiles = Chem.MolFragmentToSmiles(
-                    molecule,
-                    list(atoms),
-                    bonds or None,
-                    rootedAtAtom=centre,
-                    allHsExplicit=True,
-                    isomericSmiles=False,
-                )
-                names[key] = f"radius {radius}: {smiles} #{key}"
+                if (key := self._folded(feature)) not in names:
+                    names[key] = f"{describe_surroundings(molecule, centre, radius)} #{key}"
         return names
 
     def _folded(self, ids: Any) -> Any:
-        return ids if self.bits is None else ids % int(self.bits)
+        return ids if self.bits is None else ids % self.bits
 
     def _generator(self) -> Any:
         from rdkit.Chem import rdFingerprintGenerator
 
-        return rdFingerprintGenerator.GetMorganGenerator(radius=int(self.radius))
+        return rdFingerprintGenerator.GetMorganGenerator(radius=self.radius)

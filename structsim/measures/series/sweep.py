@@ -64,8 +64,10 @@ def _fill(
     costs: Array,
 ) -> None:
     (x_values, x_offsets, x_radii), (y_values, y_offsets, y_radii) = x, y
-    for first in range(0, len(order), _LANES):
-        members = order[first : first + _LANES]
+    first = 0
+    while first < len(order):
+        members = order[first : first + _group_size(y_offsets, order[first:])]
+        first += len(members)
         longest = _interleave(y_values, y_offsets, members, across)
         for row in range(len(costs)):
             series = x_values[x_offsets[row] : x_offsets[row + 1]]
@@ -78,6 +80,18 @@ def _fill(
             for lane in range(len(members)):
                 member = members[lane]
                 costs[row, member] = above[y_offsets[member + 1] - y_offsets[member], lane]
+
+
+@inline
+def _group_size(offsets: Array, waiting: Array) -> int:
+    """Lanes sweep all their bands together, and a far shorter series has a far wider band."""
+    limit, size = (
+        2 * (offsets[waiting[0] + 1] - offsets[waiting[0]]) + 64,
+        min(len(waiting), _LANES),
+    )
+    while offsets[waiting[size - 1] + 1] - offsets[waiting[size - 1]] > limit:
+        size -= 1
+    return size
 
 
 @inline

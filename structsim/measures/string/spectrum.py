@@ -1,6 +1,6 @@
 """The spectrum kernel."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -49,10 +49,7 @@ class Spectrum(FeatureMeasure[Strings]):
             )
 
     def count(self, items: Strings) -> Counts:
-        step = max(2 * OCCURRENCES_PER_BATCH, 4 * self.k)
-        starts = range(0, max(len(items.values), 1), step)
-        # Pieces overlap by k - 1 letters, so each k-mer lies whole in exactly one.
-        pieces = (self._kmers(items.cropped(start, start + step + self.k - 1)) for start in starts)
+        pieces = map(self._kmers, self._pieces(items))
         return Counts.add_pieces([Counts.tally(ids, offsets) for ids, offsets, _ in pieces])
 
     def count_all(self, items: Strings, workers: Workers) -> Counts:
@@ -64,17 +61,25 @@ class Spectrum(FeatureMeasure[Strings]):
         return counts
 
     def feature_names(self, items: Strings) -> Mapping[int, str]:
-        ids, _, starts = self._kmers(items)
-        letters, names = items.folded(), {}
-        for key, place in zip(*np.unique(ids, return_index=True), strict=True):
-            kmer = letters[starts[place] : starts[place] + self.k]
-            spellings = [kmer, _COMPLEMENT[kmer[::-1]]] if self.canonical else [kmer]
-            names[int(key)] = min(map(decode, spellings))
+        names = {}
+        for piece in self._pieces(items):
+            (ids, _, starts), letters = self._kmers(piece), piece.folded()
+            for key, place in zip(*np.unique(ids, return_index=True), strict=True):
+                if int(key) not in names:
+                    kmer = letters[starts[place] : starts[place] + self.k]
+                    spellings = [kmer, _COMPLEMENT[kmer[::-1]]] if self.canonical else [kmer]
+                    names[int(key)] = min(map(decode, spellings))
         return names
+
+    def _pieces(self, strings: Strings) -> Iterator[Strings]:
+        """They overlap by k - 1 letters, so each k-mer lies whole in exactly one."""
+        step = max(2 * OCCURRENCES_PER_BATCH, 4 * self.k)
+        for start in range(0, max(len(strings.values), 1), step):
+            yield strings.cropped(start, start + step + self.k - 1)
 
     def _kmers(self, strings: Strings) -> tuple[Array, Array, Array]:
         """The ids of the usable k-mers, each string's offsets among them, and where they start."""
-        letters, k = strings.folded(), int(self.k)
+        letters, k = strings.folded(), self.k
         starts, offsets = np.empty(len(letters), np.int64), np.zeros(len(strings) + 1, np.int64)
         barrier = -1 if strings.alphabet == "text" else AMBIGUOUS
         _find_windows(letters, strings.offsets, k, barrier, starts, offsets)
