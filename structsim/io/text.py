@@ -24,4 +24,5 @@ def read_text(path: Path) -> str:
     text = UnicodeDammit(raw, user_encodings=["utf-8", "windows-1252", "latin-1"]).unicode_markup
     if text is None or "\0" in text:
         raise ValueError(f"{path.name} is not a text file: save it as UTF-8 text")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    # Files that were joined end to end keep their byte-order marks.
+    return text.replace("\ufeff", "").replace("\r\n", "\n").replace("\r", "\n")

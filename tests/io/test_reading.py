@@ -99,7 +99,13 @@ def test_a_narrow_or_headless_table_loses_no_molecule(write, content):
 
 
 @pytest.mark.parametrize(
-    "content", [*saved_forms(FASTA), f"; note\n{FASTA}", FASTA.replace("CG", "C G")]
+    "content",
+    [
+        *saved_forms(FASTA),
+        f"; note\n{FASTA}",
+        FASTA.replace(">", "\ufeff>"),
+        FASTA.replace("CG", "C G"),
+    ],
 )
 def test_fasta_reads_the_same_however_it_was_saved(write, content):
     strings = ss.read(write("reads", content))
