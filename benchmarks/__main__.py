@@ -7,11 +7,12 @@ import warnings
 
 from threadpoolctl import threadpool_limits
 
-from benchmarks import clustering, graphs, molecules, series, sets, strings
+from benchmarks import clustering, graphs, kernels, molecules, paths, series, sets, strings
 from benchmarks.harness import THREADS, measure
 
 GROUPS = {
-    m.__name__.split(".")[-1]: m for m in (graphs, strings, sets, molecules, series, clustering)
+    m.__name__.split(".")[-1]: m
+    for m in (graphs, kernels, paths, strings, sets, molecules, series, clustering)
 }
 
 
@@ -33,24 +34,24 @@ def main():
         for work in GROUPS[group].works():
             ours = measure(work.ours)
             start = f"| {work.name} | {ours.seconds:.3g} | {ours.peak_bytes / 1e6:.0f} |"
-            if arguments.alone:
-                print(start, flush=True)
+            if arguments.alone or not work.peers:
+                print(f"{start} | | | | | |", flush=True)
                 continue
             for peer in work.peers:
                 theirs = measure(peer.run)
-                ratio, agrees = (
-                    theirs.seconds / ours.seconds,
-                    peer.agrees(ours.result, theirs.result),
-                )
+                ratio = theirs.seconds / ours.seconds
                 target = (
                     f"{peer.target:g}×{' missed' * (ratio < peer.target)}" if peer.target else ""
                 )
+                values = "not comparable"
+                if peer.agrees:
+                    values = "agree" if peer.agrees(ours.result, theirs.result) else "DIFFER"
                 print(
                     f"{start} {peer.name} | {theirs.seconds:.3g} | {theirs.peak_bytes / 1e6:.0f} | "
-                    f"{ratio:.1f}× | {target} | {'agree' if agrees else 'DIFFER'} |",
+                    f"{ratio:.1f}× | {target} | {values} |",
                     flush=True,
                 )
-                all_agree &= bool(agrees)
+                all_agree &= values != "DIFFER"
                 start = "| | | |"
     return 0 if all_agree else 1
 

@@ -10,12 +10,19 @@ import structsim as ss
 from benchmarks.harness import THREADS, Peer, Work, real_data, same_values
 
 
-def _for_grakel(graphs):
+def for_grakel(graphs, node_data="label"):
     """Adjacency matrices, because GraKeL loses isolated nodes from edge lists."""
-    return [[nx.to_numpy_array(graph), dict(graph.nodes(data="label"))] for graph in graphs]
+    return [
+        [
+            nx.to_numpy_array(graph),
+            dict(graph.nodes(data=node_data)),
+            {(a, b): label for a, b, label in graph.to_directed().edges(data="label", default=0)},
+        ]
+        for graph in graphs
+    ]
 
 
-def _grakel(kernel, graphs, **params):
+def grakel_gram(kernel, graphs, **params):
     import grakel
 
     return getattr(grakel, kernel)(**params).fit_transform(graphs)
@@ -52,11 +59,11 @@ def _shortest_paths_agree(graphs, ours, theirs):
 def works():
     gram = partial(ss.gram, threads=THREADS)
     nci1 = real_data("graphs/NCI1")
-    as_matrices = _for_grakel(nci1)
+    as_matrices = [each[:2] for each in for_grakel(nci1)]
     adjacency = sp.block_diag([sp.csr_array(m) for m, _ in as_matrices], "csr", np.uint64)
     labels = np.array([label for _, own in as_matrices for label in own.values()], np.uint64)
     graph_of_node = np.repeat(np.arange(len(nci1)), nci1.sizes)
-    grakel_wl = Peer("GraKeL", partial(_grakel, "WeisfeilerLehman", as_matrices, n_iter=5), 50)
+    grakel_wl = Peer("GraKeL", partial(grakel_gram, "WeisfeilerLehman", as_matrices, n_iter=5), 50)
     yield Work(
         "WL, 5 iterations, NCI1",
         partial(gram, ss.WeisfeilerLehman(5), nci1),
@@ -65,14 +72,16 @@ def works():
             Peer("tuned NumPy", partial(_numpy_wl, adjacency, labels, graph_of_node, 5), 3),
         ],
     )
-    assignment = partial(_grakel, "WeisfeilerLehmanOptimalAssignment", as_matrices[:500], n_iter=5)
+    assignment = partial(
+        grakel_gram, "WeisfeilerLehmanOptimalAssignment", as_matrices[:500], n_iter=5
+    )
     yield Work(
         "WL, `min`, 500 of NCI1",
         partial(gram, ss.WeisfeilerLehman(5, match="min"), nci1[:500]),
         [Peer("GraKeL", assignment, 200)],
     )
     for name, graphs in (("NCI1", nci1), ("PROTEINS", real_data("graphs/PROTEINS"))):
-        paths = partial(_grakel, "ShortestPath", _for_grakel(graphs))
+        paths = partial(grakel_gram, "ShortestPath", [each[:2] for each in for_grakel(graphs)])
         yield Work(
             f"shortest path, {name}",
             partial(gram, ss.ShortestPath(), graphs),

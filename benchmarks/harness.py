@@ -31,12 +31,15 @@ def same_values(ours, theirs):
 
 @dataclass
 class Peer:
-    """``run`` is timed. ``agrees(ours, theirs)`` is not, so it does any change of convention."""
+    """``run`` is timed. ``agrees(ours, theirs)`` is not, so it does any change of convention.
+
+    It is None where the peer computes something else, or is known to be wrong.
+    """
 
     name: str
     run: Callable
     target: float | None = None
-    agrees: Callable = same_values
+    agrees: Callable | None = same_values
 
 
 @dataclass

@@ -1,12 +1,14 @@
 """How structsim words its warnings and its errors about parameters."""
 
+import contextlib
+import contextvars
 import difflib
 import math
 import numbers
 import os
 import sys
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 _PACKAGE_FOLDER = os.path.dirname(__file__) + os.sep
@@ -16,8 +18,23 @@ class StructsimWarning(UserWarning):
     """Something about the data that the user should know, such as skipped records."""
 
 
+_silent = contextvars.ContextVar("silent", default=False)
+
+
+@contextlib.contextmanager
+def silenced() -> Iterator[None]:
+    """Drop this thread's notes, while it works on items that the user never gave."""
+    token = _silent.set(True)
+    try:
+        yield
+    finally:
+        _silent.reset(token)
+
+
 def notify(message: str) -> None:
     """Warn, pointing at the user's line and not at ours."""
+    if _silent.get():
+        return
     frame, level = sys._getframe(), 1
     while frame.f_back and frame.f_code.co_filename.startswith(_PACKAGE_FOLDER):
         frame, level = frame.f_back, level + 1
@@ -65,6 +82,14 @@ def check_positive(name: str, value: Any) -> None:
     check_number(name, value)
     if not 0 < value < math.inf:
         raise ValueError(f"{name} must be positive and finite, not {value}")
+
+
+def is_auto(name: str, value: Any) -> bool:
+    """Whether a parameter is ``"auto"``. If it is not, it must be a positive number."""
+    if isinstance(value, str) and value == "auto":
+        return True
+    check_positive(f"{name}, unless it is 'auto',", value)
+    return False
 
 
 def check_flag(name: str, value: Any) -> None:

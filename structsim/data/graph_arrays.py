@@ -20,6 +20,7 @@ class GraphParts(NamedTuple):
     node_labels: Sequence[Any] | None = None
     edge_labels: Sequence[Any] | None = None
     weights: Sequence[Any] | None = None
+    node_attributes: Sequence[Any] | None = None
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,7 @@ class GraphArrays:
     node_labels: Labels | None = None
     edge_labels: Labels | None = None
     weights: Array | None = None
+    node_attributes: Array | None = None  # (all nodes, dimensions)
 
     @classmethod
     def join(cls, graphs: Sequence[GraphParts]) -> Self:
@@ -47,20 +49,40 @@ class GraphArrays:
             _joined_labels([graph.node_labels for graph in graphs], node_offsets, "node"),
             _joined_labels([graph.edge_labels for graph in graphs], edge_offsets, "edge"),
             _joined_weights([graph.weights for graph in graphs], edge_offsets),
+            _joined_attributes([graph.node_attributes for graph in graphs], node_offsets),
         )
 
     def select(self, selection: Selection) -> "GraphArrays":
         node_offsets, nodes = select(self.node_offsets, selection)
         edge_offsets, edges = select(self.edge_offsets, selection)
+        ends, directed = self.edges[edges], self.directed[selection]
+        return self.keeping(nodes, node_offsets, edges, edge_offsets, ends, directed)
+
+    def keeping(
+        self,
+        nodes: Selection,
+        node_offsets: Array,
+        edges: Selection,
+        edge_offsets: Array,
+        ends: Array,
+        directed: Array,
+    ) -> "GraphArrays":
+        """Other graphs, whose nodes and edges carry what the selected ones do here."""
         return GraphArrays(
             node_offsets,
             edge_offsets,
-            self.edges[edges],
-            self.directed[selection],
+            ends,
+            directed,
             None if self.node_labels is None else self.node_labels[nodes],
             None if self.edge_labels is None else self.edge_labels[edges],
             None if self.weights is None else self.weights[edges],
+            None if self.node_attributes is None else self.node_attributes[nodes],
         )
+
+    def ends(self) -> tuple[Array, Array]:
+        """Each edge's source and target, with nodes numbered through all the graphs."""
+        first_node = np.repeat(self.node_offsets[:-1], sizes_of(self.edge_offsets))
+        return self.edges[:, 0] + first_node, self.edges[:, 1] + first_node
 
     def arcs(self) -> tuple[Array, Array, Array]:
         """Every way to step along an edge: its source, its target and the edge's position.
@@ -68,9 +90,7 @@ class GraphArrays:
         Nodes are numbered through all the graphs. An undirected edge gives two arcs, and a
         self-loop one.
         """
-        edge_counts = sizes_of(self.edge_offsets)
-        first_node = np.repeat(self.node_offsets[:-1], edge_counts)
-        sources, targets = self.edges[:, 0] + first_node, self.edges[:, 1] + first_node
+        edge_counts, (sources, targets) = sizes_of(self.edge_offsets), self.ends()
         back = np.flatnonzero(np.repeat(~self.directed, edge_counts) & (sources != targets))
         return (
             np.concatenate([sources, targets[back]]).astype(np.uint32),
@@ -121,3 +141,23 @@ def _joined_weights(per_graph: Sequence[Sequence[Any] | None], offsets: Array) -
         position = owner_of(offsets, edge)
         raise ValueError(f"item {position} has an edge weight that is {UNUSABLE}: remove that edge")
     return None if (joined == 1).all() else joined
+
+
+def _joined_attributes(per_graph: Sequence[Sequence[Any] | None], offsets: Array) -> Array | None:
+    if all(rows is None or all(row is None for row in rows) for rows in per_graph):
+        return None
+    blocks: list[Array] = []
+    for position, (rows, size) in enumerate(zip(per_graph, sizes_of(offsets), strict=True)):
+        if not size:
+            continue
+        block = None if rows is None or any(row is None for row in rows) else as_numbers(rows)
+        if block is None or not block.size or (blocks and block.size != size * blocks[0].shape[1]):
+            raise ValueError(
+                f"item {position} lacks node attributes, or has other ones than item 0: give every "
+                "node equally many numbers, or pass Graphs(..., node_attributes=None)"
+            )
+        blocks.append(block.reshape(size, -1))
+    joined = np.concatenate(blocks, dtype=np.float64)
+    if (node := first_unusable(joined)) is not None:
+        raise ValueError(f"item {owner_of(offsets, node)} has a node attribute that is {UNUSABLE}")
+    return joined

@@ -15,9 +15,10 @@ class Attributes(NamedTuple):
     node_label: str | None
     edge_label: str | None
     weight: str | None
+    node_attributes: str | None
 
 
-USUAL = Attributes("label", "label", "weight")
+USUAL = Attributes("label", "label", "weight", "attributes")
 
 
 def looks_like_gml(item: Any) -> bool:
@@ -93,6 +94,7 @@ def _from_networkx(graph: Any, names: Attributes) -> GraphParts:
         column(nodes, names.node_label),
         column(edges, names.edge_label),
         column(edges, names.weight),
+        column(nodes, names.node_attributes),
     )
 
 
@@ -107,6 +109,7 @@ def _from_igraph(graph: Any, names: Attributes) -> GraphParts:
         column(graph.vs, names.node_label),
         column(graph.es, names.edge_label),
         column(graph.es, names.weight),
+        column(graph.vs, names.node_attributes),
     )
 
 
@@ -145,7 +148,12 @@ def to_networkx(graph: GraphArrays, names: Attributes) -> Any:
 
     nodes: list[dict[Any, Any]] = [{} for _ in range(graph.node_offsets[1])]
     edges: list[dict[Any, Any]] = [{} for _ in graph.edges]
-    columns = ((nodes, graph.node_labels), (edges, graph.edge_labels), (edges, graph.weights))
+    columns = (
+        (nodes, graph.node_labels),
+        (edges, graph.edge_labels),
+        (edges, graph.weights),
+        (nodes, graph.node_attributes),
+    )
     for spelling in (USUAL, names):
         for name, (rows, values) in zip(spelling, columns, strict=True):
             if values is not None:

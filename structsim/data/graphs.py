@@ -19,11 +19,14 @@ from structsim.data.graph_sources import (
 from structsim.data.ragged import Array, Selection, sizes_of
 from structsim.messages import notify, suggestion
 
+_FIELDS = ("node_labels", "edge_labels", "weights", "node_attributes")
+
 
 class Graphs(Collection):
     """Graphs from networkx, igraph or adjacency matrices.
 
-    ``node_label``, ``edge_label`` and ``weight`` name the attributes to read; None leaves one out.
+    ``node_label``, ``edge_label``, ``weight`` and ``node_attributes`` (a number or a vector) name
+    the attributes to read; None leaves one out.
     A matrix's entries are weights, and a symmetric matrix is undirected unless ``directed`` is set.
 
     >>> import networkx as nx
@@ -42,16 +45,20 @@ class Graphs(Collection):
         node_label: str | None = "label",
         edge_label: str | None = "label",
         weight: str | None = "weight",
+        node_attributes: str | None = "attributes",
         *,
         directed: bool = False,
         ids: Any = None,
         target: Any = None,
     ) -> None:
-        self._attributes, self._directed = Attributes(node_label, edge_label, weight), directed
+        self._attributes, self._directed = (
+            Attributes(node_label, edge_label, weight, node_attributes),
+            directed,
+        )
         if isinstance(items, GraphArrays):
             self._arrays = items
         elif isinstance(items, Graphs):
-            fields = zip(("node_labels", "edge_labels", "weights"), self._attributes, strict=True)
+            fields = zip(_FIELDS, self._attributes, strict=True)
             dropped: dict[str, Any] = {field: None for field, name in fields if name is None}
             self._arrays = replace(items.arrays, **dropped)
         else:
@@ -69,12 +76,13 @@ class Graphs(Collection):
                 "the nodes' labels look like names from a GML file, which no two graphs share: "
                 "if they are, pass Graphs(..., node_label=None)"
             )
-        found = (arrays.node_labels, arrays.edge_labels, arrays.weights)
+        found = [getattr(arrays, field) for field in _FIELDS]
         for option, name, usual, values in zip(
             Attributes._fields, self._attributes, USUAL, found, strict=True
         ):
-            part = "node" if option == "node_label" else "edge"
-            if name is None or values is not None or (name == usual and part == "edge"):
+            part = "node" if option.startswith("node") else "edge"
+            is_optional = option != "node_label" or arrays.node_attributes is not None
+            if name is None or values is not None or (name == usual and is_optional):
                 continue
             present = sorted(set().union(*(attribute_names(graph, part) for graph in graphs)))
             if name == usual and present:
@@ -116,6 +124,30 @@ class Graphs(Collection):
                 f"cannot compare graphs that have {part} labels with graphs that have none: "
                 f"label both, or pass Graphs(..., {part}_label=None)"
             )
+
+    def check_attributes_match(self, other: "Graphs", needed_by: object = None) -> None:
+        """Raise unless both have equally many node attributes; and some, if those are needed."""
+        widths = {
+            0 if arrays.node_attributes is None else arrays.node_attributes.shape[1]
+            for arrays in (self.arrays, other.arrays)
+            if arrays.node_offsets[-1]
+        }
+        if len(widths) > 1:
+            raise ValueError(
+                f"cannot compare graphs that have {min(widths)} node attributes with graphs that "
+                f"have {max(widths)}: give both the same ones"
+            )
+        if needed_by is not None and widths == {0}:
+            raise ValueError(
+                f"{needed_by!r} needs node attributes, and these graphs have none: "
+                "name them with Graphs(..., node_attributes=), or choose another measure"
+            )
+
+    def with_arrays(self, arrays: GraphArrays) -> "Graphs":
+        """The same items, changed into other graphs."""
+        graphs = Graphs(arrays)
+        graphs._ids = self._ids
+        return graphs
 
     @property
     def arrays(self) -> GraphArrays:

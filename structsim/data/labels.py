@@ -86,6 +86,12 @@ class Labels:
         codes = np.fromiter(map(code_of.__getitem__, labels), np.uint32, len(labels))
         return cls(codes, distinct, _hash_all(distinct, labels))
 
+    @classmethod
+    def of_hashes(cls, hashes: Array) -> Self:
+        """Labels that a measure made up, and that are nothing but their hashes."""
+        values: Any = hashes
+        return cls(np.arange(len(hashes), dtype=np.uint32), values, hashes)
+
     def __getitem__(self, selection: Selection) -> "Labels":
         return Labels(self.codes[selection], self.values, self.value_hashes)
 

@@ -46,3 +46,12 @@ def batches(sizes: Array, budget: float) -> list[slice]:
     batch_of_item = (np.cumsum(sizes) - sizes) // budget
     cuts = np.flatnonzero(np.diff(batch_of_item)) + 1
     return [slice(*ends) for ends in pairwise([0, *cuts.tolist(), len(sizes)])]
+
+
+def owners(offsets: Array) -> Array:
+    """The item that each flat position belongs to."""
+    return np.repeat(np.arange(len(offsets) - 1), sizes_of(offsets))
+
+
+def item_sums(offsets: Array, values: Array) -> Array:
+    return np.bincount(owners(offsets), values, len(offsets) - 1)

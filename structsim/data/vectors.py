@@ -1,5 +1,6 @@
 """Numeric vectors of one length."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,7 @@ class Vectors(Collection):
 
     noun = "vectors"
     values: Array
+    columns: Sequence[str] | None = None  # their names, where they have any
 
     def __init__(self, items: Any, *, ids: Any = None, target: Any = None) -> None:
         rows = items.toarray() if is_sparse(items) else items

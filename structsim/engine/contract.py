@@ -20,12 +20,9 @@ class Comparison(ABC):
     def tile(self, rows: slice, columns: slice) -> Array:
         """A new C-ordered float64 array of those rows and columns."""
 
+    @abstractmethod
     def self_values(self, workers: Workers) -> tuple[Array, Array]:
-        """The value of each row's item with itself, and of each column's.
-
-        Only a similarity that is not normalised is asked for them.
-        """
-        raise NotImplementedError
+        """The value of each row's item with itself, and of each column's."""
 
 
 class Comparable(ABC):

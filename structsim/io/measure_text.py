@@ -28,7 +28,7 @@ def parse_measure(text: str) -> Measure:
     """A parameter that is itself a measure is given by name, with its own parameters alongside.
 
     >>> parse_measure("rbf:distance=dtw,radius=5")
-    RBF(distance=DTW(radius=5, window=None, cost='squared'), gamma='auto')
+    RBF(distance=DTW(radius=5, window=None, cost='squared'), gamma='auto', power=2)
     """
     name, _, settings = text.partition(":")
     classes = measure_classes()
@@ -67,12 +67,20 @@ def format_measure(measure: Measure) -> str:
         return format_measure(measure.measure) + " (normalised)" * (
             not measure.measure.is_normalized
         )
-    settings = [
+    settings: dict[str, Any] = {}
+    waiting = [("", measure)]
+    for prefix, owner in waiting:
+        for key, value in owner.get_params(deep=False).items():
+            # A wrapped measure's parameter goes by its bare name, unless that is taken.
+            settings[prefix + key if key in settings else key] = value
+            if isinstance(value, Measure):
+                waiting.append((f"{prefix}{key}__", value))
+    written = [
         f"{key}={_name(value) if isinstance(value, Measure) else str(value).lower()}"
-        for key, value in measure.get_params().items()
-        if "__" not in key and value is not None
+        for key, value in settings.items()
+        if value is not None
     ]
-    return f"{_name(measure)}:{','.join(settings)}".rstrip(":")
+    return f"{_name(measure)}:{','.join(written)}".rstrip(":")
 
 
 def _name(measure: Measure) -> str:

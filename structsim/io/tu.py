@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from structsim.data.collection import UNUSABLE, first_unusable
 from structsim.data.graph_arrays import GraphArrays
 from structsim.data.graphs import Graphs
 from structsim.data.labels import Labels
@@ -31,13 +32,9 @@ class _Files:
     def name(self, part: str) -> str:
         return f"{self._name}_{part}.txt"
 
-    def path(self, part: str) -> Path | None:
-        paths = (self._folder / (self.name(part) + ending) for ending in ("", ".gz"))
-        return next(filter(Path.is_file, paths), None)
-
     def text(self, part: str) -> str | None:
-        path = self.path(part)
-        return None if path is None else read_text(path)
+        paths = (self._folder / (self.name(part) + ending) for ending in ("", ".gz"))
+        return next(map(read_text, filter(Path.is_file, paths)), None)
 
     def lines(self, part: str) -> list[str] | None:
         text = self.text(part)
@@ -72,6 +69,19 @@ class _Files:
         cells = ([_label(cell.strip()) for cell in line.split(",")] for line in written.values)
         parsed = Labels.of([row[0] if len(row) == 1 else tuple(row) for row in cells])
         return parsed[written.codes]
+
+    def attributes(self, nodes: int) -> Array | None:
+        if not (lines := self.lines("node_attributes")):
+            return None
+        self.check_count("node_attributes", len(lines), nodes, "node")
+        name = self.name("node_attributes")
+        try:
+            values = np.loadtxt(lines, delimiter=",", ndmin=2)
+        except ValueError as error:
+            raise ValueError(f"{name} needs equally many numbers on each line: {error}") from None
+        if (node := first_unusable(values)) is not None:
+            raise ValueError(f"{name}, entry {node + 1}: it holds {UNUSABLE}; fill it in")
+        return values
 
     def check_count(self, part: str, lines: int, count: int, of: str) -> None:
         if lines != count:
@@ -112,8 +122,7 @@ def read_folder(request: Request) -> Graphs:
             f"check it against {files.name('graph_indicator')}"
         )
     node_labels = files.labels("node_labels", len(graph_of), "node")
-    if node_labels is None and files.path("node_attributes"):
-        notify(f"{files.name('node_attributes')} is not used, so the nodes count as unlabelled")
+    attributes = files.attributes(len(graph_of))
     edge_labels = files.labels("edge_labels", len(ends), "edge")
 
     # Nodes need not be listed graph by graph.
@@ -132,6 +141,7 @@ def read_folder(request: Request) -> Graphs:
         np.full(graphs, directed),
         None if node_labels is None else node_labels[nodes],
         None if edge_labels is None else edge_labels[kept],
+        node_attributes=None if attributes is None else attributes[nodes],
     )
     result = Graphs(arrays, ids=range(1, graphs + 1), target=target)
     result.task = task

@@ -1,30 +1,25 @@
 """Score an SVM honestly: by nested cross-validation, or on test items."""
 
-import copy
 import warnings
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 from sklearn import config_context
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.model_selection import ParameterGrid
 
 from structsim.data.collection import Collection
 from structsim.data.ragged import Array
 from structsim.engine.machine import require_memory
-from structsim.engine.verbs import check_similarity, fill_matrix
+from structsim.engine.verbs import check_similarity
 from structsim.engine.workers import Workers
 from structsim.learn import targets
+from structsim.learn.candidates import Candidates
 from structsim.learn.svm import NOT_CONVERGED, quiet_solver
 from structsim.learn.tasks import Classification, Regression, Scored, Split, Task
 from structsim.measures.base import Measure
-from structsim.measures.rbf import RBF
 from structsim.messages import check_choice, check_integer, check_positive, counted, notify
-
-# Powers of two, so that each matrix is the one before it squared.
-_GAMMA_FACTORS = (0.25, 0.5, 1, 2, 4, 8)
 
 
 class Score(NamedTuple):
@@ -99,7 +94,7 @@ def evaluate(
         else:
             outer = [(training, np.arange(len(items), len(target)))]
         search = _Search(problem, outer, costs, inner_folds, random_state, workers)
-        for settings, matrix in _matrices(measure, grid or {}, items, new_items, workers):
+        for settings, matrix in Candidates(items, new_items, workers).matrices(measure, grid or {}):
             search.consider(settings, matrix)
     if not all(best.scored.converged for best in search.best.values()):
         warnings.warn(f"a chosen SVM {NOT_CONVERGED}", ConvergenceWarning, stacklevel=2)
@@ -177,35 +172,6 @@ def _block(matrix: Array, rows: Array, columns: Array) -> Array:
     for first in range(0, len(rows), 64):
         matrix[rows[first : first + 64]].take(columns, 1, block[first : first + 64], "clip")
     return block
-
-
-def _matrices(
-    measure: Measure,
-    grid: Mapping[str, Sequence[Any]],
-    items: Collection,
-    new_items: Collection | None,
-    workers: Workers,
-) -> Iterator[tuple[dict[str, Any], Array]]:
-    """Each setting, and one reused array: its Gram matrix above the test items' rows."""
-    candidates = [
-        (each, copy.copy(measure).set_params(**each)) for each in ParameterGrid(dict(grid))
-    ]
-    matrix = np.empty((len(items) + (0 if new_items is None else len(new_items)), len(items)))
-    for settings, candidate in candidates:
-        resolved = candidate.resolved(items, workers)
-        tunes_width = isinstance(candidate, RBF) and candidate.gamma == "auto"
-        if tunes_width:
-            gamma = resolved.get_params()["gamma"]
-            resolved.set_params(gamma=gamma * _GAMMA_FACTORS[0])
-        fill_matrix(resolved, items, None, workers, out=matrix[: len(items)])
-        if new_items is not None:
-            fill_matrix(resolved, new_items, items, workers, out=matrix[len(items) :])
-        if not tunes_width:
-            yield settings, matrix
-            continue
-        for factor in _GAMMA_FACTORS:
-            yield {**settings, "gamma": gamma * factor}, matrix
-            matrix *= matrix
 
 
 def _labelled(items: Collection, given: Any) -> tuple[Collection, Array]:

@@ -2,15 +2,24 @@
 
 import copy
 import dataclasses
-from typing import Any, ClassVar, Self
+from collections.abc import Sequence
+from typing import Any, ClassVar, Self, TypeVar
 
 import numpy as np
 
 from structsim.data.collection import Collection
-from structsim.engine.contract import Comparable
+from structsim.data.ragged import Array
+from structsim.engine.contract import Comparable, Comparison
 from structsim.engine.verbs import fill_matrix
 from structsim.engine.workers import Workers
-from structsim.messages import suggestion
+from structsim.messages import counted, notify, quoted, suggestion
+
+Items = TypeVar("Items", bound=Collection)
+
+
+def sides(x: Items, y: Items | None) -> list[Items]:
+    """The collections of a comparison: one if it is of x with itself, or else two."""
+    return [x] if y is None or y is x else [x, y]
 
 
 @dataclasses.dataclass
@@ -63,6 +72,12 @@ class Measure(Comparable):
                 )
         return resolved
 
+    def compare_depths(
+        self, depths: Sequence[int], x: Any, y: Any | None, workers: Workers
+    ) -> list[Comparison] | None:
+        """``compare`` for several values of ``iterations``, if they can share one pass."""
+        return None
+
     def normalized(self) -> "Measure":
         """The cosine k(x, y) / sqrt(k(x, x) k(y, y)), and 0 for an item with no features."""
         from structsim.measures.derived import Normalized
@@ -112,6 +127,14 @@ class Measure(Comparable):
         changed.check()
         vars(self).update(vars(changed))
         return self
+
+    def report_empty(self, items: Collection, sizes: Array) -> None:
+        """Tell the user of items in which the measure finds nothing."""
+        if len(empty := np.flatnonzero(sizes == 0)):
+            notify(
+                f"{self!r} finds no features in {counted(len(empty), 'item')} of {len(items):,}, "
+                f"whose similarity to everything is 0 (first id: {quoted(items.ids[empty[0]])})"
+            )
 
     def _inner_measures(self) -> dict[str, "Measure"]:
         return {name: value for name, value in vars(self).items() if isinstance(value, Measure)}

@@ -1,7 +1,7 @@
 """Measures made from one similarity: its cosine, and the distances that it gives."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,41 +14,11 @@ from structsim.engine.contract import Comparison
 from structsim.engine.verbs import check_similarity
 from structsim.engine.workers import Workers
 from structsim.measures.base import Measure
+from structsim.measures.comparisons import Mapped, ZeroDiagonal
 
 _ROUNDING = 1e-9
 # Sums of real weights, taken in another order, differ by about this much.
 _LAST_DIGITS = 2e-15
-
-
-class Mapped(Comparison):
-    """Another comparison, with ``change(tile, row_values, column_values)`` applied in place."""
-
-    def __init__(
-        self,
-        inner: Comparison,
-        change: Callable[[Array, Array, Array], None],
-        values: tuple[Array, Array],
-    ) -> None:
-        self._inner, self._change, self._values = inner, change, values
-        self.seconds_per_pair = inner.seconds_per_pair
-
-    def tile(self, rows: slice, columns: slice) -> Array:
-        tile = self._inner.tile(rows, columns)
-        self._change(tile, self._values[0][rows], self._values[1][columns])
-        return tile
-
-
-class _ZeroDiagonal(Comparison):
-    """An item is at distance 0 from itself, even if it is empty and so similar to nothing."""
-
-    def __init__(self, inner: Comparison) -> None:
-        self._inner, self.seconds_per_pair = inner, inner.seconds_per_pair
-
-    def tile(self, rows: slice, columns: slice) -> Array:
-        tile = self._inner.tile(rows, columns)
-        shift = columns.start - rows.start
-        np.fill_diagonal(tile[max(shift, 0) :, max(-shift, 0) :], 0)
-        return tile
 
 
 @dataclass
@@ -85,7 +55,15 @@ class Normalized(_Derived):
         return self.measure.as_distance() if self.measure.is_normalized else KernelDistance(self)
 
     def compare(self, x: Any, y: Any | None, workers: Workers) -> Comparison:
-        inner = self.measure.compare(x, y, workers)
+        return self._normalize(self.measure.compare(x, y, workers), workers)
+
+    def compare_depths(
+        self, depths: Sequence[int], x: Any, y: Any | None, workers: Workers
+    ) -> list[Comparison] | None:
+        raw = self.measure.compare_depths(depths, x, y, workers)
+        return raw and [self._normalize(comparison, workers) for comparison in raw]
+
+    def _normalize(self, inner: Comparison, workers: Workers) -> Comparison:
         if self.measure.is_normalized:
             return inner
         return Mapped(inner, _cosine, inner.self_values(workers))
@@ -105,7 +83,7 @@ class _SimilarityDistance(_Derived):
         return self.measure.is_metric
 
     def _finish(self, distances: Comparison, y: Any | None) -> Comparison:
-        return _ZeroDiagonal(distances) if y is None else distances
+        return ZeroDiagonal(distances) if y is None else distances
 
     def __repr__(self) -> str:
         return f"{self.measure!r}.as_distance()"

@@ -11,8 +11,9 @@ from structsim.engine.contract import Comparison
 from structsim.engine.verbs import check_measure, fill_matrix
 from structsim.engine.workers import Workers
 from structsim.measures.base import Measure
-from structsim.measures.derived import KernelDistance, Mapped, ones_for
-from structsim.messages import check_positive, notify
+from structsim.measures.comparisons import Mapped
+from structsim.measures.derived import KernelDistance, ones_for
+from structsim.messages import check_positive, is_auto, notify
 
 _SAMPLE_SIZE = 64
 
@@ -21,9 +22,9 @@ _SAMPLE_SIZE = 64
 class RBF(Measure):
     """The Gaussian of a distance: k(x, y) = exp(-gamma * d(x, y)²).
 
-    A similarity stands for its ``distances``. ``gamma="auto"`` is 1 over the median of the
-    positive d² among at most 64 evenly spaced reference items. Over DTW the result is not
-    positive semi-definite.
+    ``power=1`` takes d in place of d², which is the Laplacian kernel. A similarity stands for its
+    ``distances``. ``gamma="auto"`` is 1 over the median of the positive d² (or d) among at most 64
+    evenly spaced reference items. Over DTW the result is not positive semi-definite.
 
     >>> from structsim import DTW
     >>> round(RBF(DTW(), gamma=0.5)([0, 0], [1, 1]), 4)
@@ -32,15 +33,18 @@ class RBF(Measure):
 
     distance: Measure
     gamma: float | str = "auto"
+    power: float = 2
 
     def check(self) -> None:
         check_measure(self.distance)
-        if not (isinstance(self.gamma, str) and self.gamma == "auto"):
-            check_positive("gamma, unless it is 'auto',", self.gamma)
+        is_auto("gamma", self.gamma)
+        check_positive("power", self.power)
+        if self.power > 2:
+            raise ValueError(f"power must be at most 2, not {self.power}")
 
     @property
     def is_psd(self) -> bool:
-        """A true kernel's distance is Euclidean, and so its Gaussian is a true kernel."""
+        """A true kernel's distance is Euclidean, and so the RBF of it is a true kernel."""
         distance = self.distance.as_distance()
         return isinstance(distance, KernelDistance) and distance.measure.is_psd
 
@@ -60,13 +64,13 @@ class RBF(Measure):
             distances = fill_matrix(
                 resolved.distance.as_distance(), sample, None, workers or Workers()
             )
-            squares = distances[distances > 1e-150] ** 2
-            if not squares.size:
+            powers = distances[distances > 1e-100] ** self.power
+            if not powers.size:
                 notify(
                     "gamma='auto' needs reference items that differ, so gamma is 1: give a number, "
                     "or call resolved(items) first"
                 )
-            resolved.gamma = float(1 / np.median(squares)) if squares.size else 1.0
+            resolved.gamma = float(1 / np.median(powers)) if powers.size else 1.0
         return resolved
 
     def compare(self, x: Any, y: Any | None, workers: Workers) -> Comparison:
@@ -75,6 +79,6 @@ class RBF(Measure):
 
     def _change(self, tile: Array, *_: Array) -> None:
         with np.errstate(over="ignore", under="ignore"):
-            tile *= tile
+            tile **= self.power
             tile *= -float(self.gamma)
             np.exp(tile, out=tile)

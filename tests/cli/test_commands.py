@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import shutil
 import signal
 import subprocess
 import sys
@@ -70,6 +71,35 @@ def test_gram_writes_exactly_the_librarys_values(run, tmp_path, path, options, m
     )
     assert_array_equal(np.load(tmp_path / "K.npy"), ss.gram(measure, items))
     assert (tmp_path / "K.csv").read_text() == output
+
+
+@pytest.mark.parametrize(
+    "measure",
+    [
+        "vh",
+        "eh",
+        "wiener",
+        "graphlets:size=4",
+        "nspd",
+        "propagation",
+        "pm",
+        "rw",
+        "rw:steps=3",
+        "graphhopper",
+        "wwl",
+        "wwl:attributes=true",
+        "ged:bound=upper",
+        "core:base=sp",
+        "wlframework:base=sp,iterations=1",
+        "hashed:base=wl,iterations=1",
+    ],
+)
+def test_every_graph_measure_can_be_learnt_from(run, tmp_path, measure):
+    folder = shutil.copytree(GRAPHS, tmp_path / "graphs")
+    shutil.copy(folder / "SYNTHETIC_node_labels.txt", folder / "SYNTHETIC_node_attributes.txt")
+    status, output, _ = run("evaluate", folder, "-m", measure, "--folds", 2, "--json")
+    assert (status, json.loads(output)["items"]) == (0, 80)
+    assert measure.split(":")[0] in json.loads(output)["measure"]
 
 
 def test_distances_against_a_second_file(run, write):

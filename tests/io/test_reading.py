@@ -202,6 +202,11 @@ def test_a_tu_folder_keeps_empty_graphs_isolated_nodes_and_labels(write):
     assert list(graphs.target) == [1, -1, 1]
 
 
+def test_tu_node_attributes_follow_their_nodes(write):
+    graphs = ss.read(tu_folder(write, node_attributes="".join(f"{n}, 0.5\n" for n in range(5))))
+    assert list(graphs[2].nodes(data="attributes")) == [(0, [1, 0.5]), (1, [3, 0.5]), (2, [4, 0.5])]
+
+
 def test_tu_edges_that_stand_only_once_are_directed(write):
     with pytest.warns(ss.StructsimWarning, match="directed"):
         graphs = ss.read(tu_folder(write, A="3, 1\n", edge_labels="0\n"))

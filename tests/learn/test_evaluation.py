@@ -2,11 +2,14 @@ from unittest import mock
 
 import numpy as np
 import pytest
+from numpy.testing import assert_array_equal
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import GridSearchCV, StratifiedKFold, cross_validate
 
 import structsim as ss
 from structsim import learn
+from structsim.engine.workers import Workers
+from structsim.learn.candidates import Candidates
 from structsim.learn.targets import infer_task
 from tests.conftest import EXAMPLES
 
@@ -40,6 +43,24 @@ def test_each_gram_matrix_is_built_once():
     ) as compare:
         learn.evaluate(KERNEL, READS, grid={"k": [3, 5]})
     assert [call.args[0].k for call in compare.call_args_list] == [3, 5]
+
+
+@pytest.mark.parametrize("match", ["dot", "jaccard"])
+def test_all_wl_depths_come_from_one_pass(match):
+    graphs, kernel = (
+        ss.read(EXAMPLES / "synthetic_graphs"),
+        ss.WeisfeilerLehman(match=match).normalized(),
+    )
+    train, test, refine = graphs[:50], graphs[50:], ss.WeisfeilerLehman.labels_by_level
+    with mock.patch.object(
+        ss.WeisfeilerLehman, "labels_by_level", autospec=True, side_effect=refine
+    ) as passes:
+        learn.evaluate(kernel, graphs, grid={"iterations": range(4)}, folds=2)
+    assert passes.call_count == 1
+    for settings, matrix in Candidates(train, test, Workers()).matrices(
+        kernel, {"iterations": [3, 0, 2]}
+    ):
+        assert_array_equal(matrix, ss.gram(kernel.set_params(**settings), graphs, train))
 
 
 def test_shuffled_targets_score_at_chance():

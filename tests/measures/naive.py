@@ -9,6 +9,8 @@ import numpy as np
 from rdkit import Chem
 from rdkit.Chem import rdFingerprintGenerator
 
+from tests.measures.naive_graphs import wl_levels
+
 
 def match(name, x, y):
     if name == "dot":
@@ -24,22 +26,10 @@ def cosine(kernel, x, y):
 
 
 def weisfeiler_lehman(measure, graph):
-    arcs = list(graph.to_directed().edges(data="label"))
-    if not measure.edge_labels:
-        arcs = [(a, b, None) for a, b, _ in arcs]
-    labels = dict(graph.nodes(data="label"))
-    counts = Counter((0, label) for label in labels.values())
-    for level in range(1, measure.iterations + 1):
-        labels = {
-            node: (
-                labels[node],
-                frozenset(Counter((edge, labels[b]) for a, b, edge in arcs if a == node).items()),
-                frozenset(Counter((edge, labels[a]) for a, b, edge in arcs if b == node).items()),
-            )
-            for node in graph
-        }
-        counts.update((level, label) for label in labels.values())
-    return counts
+    levels = wl_levels(graph, measure.iterations, measure.edge_labels)
+    return Counter(
+        (level, label) for level, labels in enumerate(levels) for label in labels.values()
+    )
 
 
 def shortest_path(measure, graph):

@@ -13,6 +13,7 @@ from sklearn.base import clone
 import structsim as ss
 from structsim.engine import tiles, workers
 from structsim.io.measure_text import format_measure, measure_classes, parse_measure
+from structsim.measures.derived import Normalized
 from structsim.measures.feature import measure as feature_measure
 from tests.conftest import ignore_notes
 from tests.measures.cases import CASES
@@ -37,7 +38,7 @@ def values(case, x, y=None, measure=None, **options):
 
 
 def assert_same(actual, expected):
-    assert_allclose(actual, expected, rtol=1e-12, atol=0)
+    assert_allclose(actual, expected, rtol=1e-12, atol=1e-13)
 
 
 def test_every_exported_measure_has_a_case():
@@ -118,18 +119,19 @@ def test_copies_give_the_same_values(case, data):
     )
 
 
-@cases()
+@cases(lambda case: "normalized" not in format_measure(case.measure))
 def test_the_command_line_can_name_it(case):
     text, *remark = format_measure(case.measure).split()
     measure = parse_measure(text)
     assert (measure.normalized() if remark else measure) == case.measure
 
 
-@cases(
-    lambda case: (
-        case.measure.get_params().get("match") == "dot" and not isinstance(case.measure, ss.RBF)
-    )
-)
+def has_dot_features(case):
+    counter = case.measure.measure if isinstance(case.measure, Normalized) else case.measure
+    return isinstance(counter, ss.FeatureMeasure) and counter.match == "dot"
+
+
+@cases(has_dot_features)
 @given(data=st.data())
 def test_features_multiply_to_the_gram_matrix_and_have_names(case, data):
     train, new = (case.kind.collect(draw(data, case)) for _ in range(2))

@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from structsim.compiled.hashing import combined
 from structsim.compiled.jit import jit
 from structsim.data.collection import UNUSABLE, first_unusable
-from structsim.data.ragged import Array, offsets_of, select, sizes_of
+from structsim.data.ragged import Array, Selection, offsets_of, select, sizes_of
 from structsim.engine.machine import require_memory
 from structsim.measures.feature.numbering import Numbering
 
@@ -79,7 +80,33 @@ class Counts:
         joined = Counts.concatenate(pieces)
         return _summed(offsets, joined.columns, joined.values, joined.ids)
 
-    def rows(self, rows: slice) -> "Counts":
+    @staticmethod
+    def side_by_side(parts: list["Counts"]) -> "Counts":
+        """The columns of all parts, which count the same items. Equal ids are kept apart."""
+        items, count = len(parts[0]), len(parts)
+        parts[:] = [
+            replace(part, ids=Counts.ids_beside(part.ids, n)) for n, part in enumerate(parts)
+        ]
+        stacked = Counts.concatenate(parts)
+        by_item = stacked.rows(np.arange(count * items).reshape(count, items).T.ravel())
+        return replace(by_item, offsets=by_item.offsets[::count].copy())
+
+    @staticmethod
+    def ids_beside(ids: Array, position: int) -> Array:
+        """What a part's ids become in ``side_by_side``."""
+        return combined(ids, position)
+
+    def unit_rows(self) -> "Counts":
+        return self._divided(np.sqrt(self.row_sums(squared=True)))
+
+    def shares(self) -> "Counts":
+        """Each count as a part of its row's total."""
+        return self._divided(self.row_sums())
+
+    def _divided(self, by_row: Array) -> "Counts":
+        return replace(self, values=self.values / np.repeat(by_row, sizes_of(self.offsets)))
+
+    def rows(self, rows: Selection) -> "Counts":
         offsets, entries = select(self.offsets, rows)
         return Counts(offsets, self.columns[entries], self.values[entries], self.ids)
 

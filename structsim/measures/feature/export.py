@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from structsim.data.collection import Collection
-from structsim.data.ragged import Array, batches, sizes_of
+from structsim.data.ragged import Array, batches
 from structsim.engine.verbs import check_measure, report_rounding
 from structsim.engine.workers import Workers
 from structsim.measures.base import Measure
@@ -81,24 +81,23 @@ def features(
     workers = Workers(threads, progress)
     if np.dtype(dtype) not in (np.float32, np.float64):
         raise ValueError(f"dtype must be float64 or float32, not {np.dtype(dtype)}")
+    wrong_columns = ValueError(f"columns must be those that features returned for {counter!r}")
     if columns is not None and not (
-        isinstance(columns, Columns) and _same(columns._measure, counter)
+        isinstance(columns, Columns) and type(columns._measure) is type(counter)
     ):
-        raise ValueError(f"columns must be those that features returned for {counter!r}")
+        raise wrong_columns
     items = counter.collect(X, like=None if columns is None else columns._items)
     reference = items if columns is None else columns._items
     items.check_comparable(reference)
     counter = counter.resolved(reference, workers)
+    if columns is not None and not _same(columns._measure, counter):
+        raise wrong_columns
     counter.check_items(items, reference)
     counts = counter.counts_of(items, workers)
     if columns is None:
         used = np.bincount(counts.columns, minlength=len(counts.ids)) > 0
         columns = Columns(np.sort(counts.ids[used]), counter, items)
-    values = counts.values
-    if scaled:
-        values = values / np.repeat(
-            np.sqrt(counts.row_sums(squared=True)), sizes_of(counts.offsets)
-        )
+    values = (counts.unit_rows() if scaled else counts).values
     report_rounding(dtype, values.max(initial=0))
     numbering = Numbering(len(columns) + len(counts.ids))
     numbering.add(columns.ids)
@@ -130,4 +129,4 @@ def _counter_of(measure: Measure) -> tuple[FeatureMeasure[Any], bool]:
 def _same(first: Measure, second: Measure) -> bool:
     """Whether two measures count the same features, however they match them."""
     ignored = {"match": None}
-    return type(first) is type(second) and vars(first) | ignored == vars(second) | ignored
+    return vars(first) | ignored == vars(second) | ignored

@@ -2,31 +2,32 @@
 
 from abc import abstractmethod
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Generic, TypeVar
+from dataclasses import dataclass
+from typing import Generic
 
-import numpy as np
-
-from structsim.data.collection import Collection
 from structsim.data.ragged import Array, batches, sizes_of
 from structsim.engine.contract import Comparison
 from structsim.engine.workers import Workers
-from structsim.measures.base import Measure
-from structsim.measures.derived import Complement, Mapped
+from structsim.measures.base import Items, Measure, sides
+from structsim.measures.comparisons import Mapped
+from structsim.measures.derived import Complement
 from structsim.measures.feature.counts import Counts
 from structsim.measures.feature.matches import MATCHES
 from structsim.measures.feature.product import Product
-from structsim.messages import check_choice, counted, notify, quoted
-
-Items = TypeVar("Items", bound=Collection)
+from structsim.messages import check_choice
 
 # So many occurrences, and the table that tallies them, stay in cache.
 OCCURRENCES_PER_BATCH = 2**16
 _SECONDS_PER_OCCURRENCE = 2e-8
 
 
+class _Matched:
+    # Outside the dataclass, or it would come first among every subclass's parameters.
+    match: str = "dot"
+
+
 @dataclass
-class FeatureMeasure(Measure, Generic[Items]):
+class FeatureMeasure(Measure, _Matched, Generic[Items]):
     """A measure that supplies ``count``. Its ``match`` says how counts x and y are compared:
 
     - ``"dot"``: the sum of x * y;
@@ -35,12 +36,6 @@ class FeatureMeasure(Measure, Generic[Items]):
     - ``"dice"``: that over the mean of the two totals;
     - ``"overlap"``: that over the smaller total.
     """
-
-    if TYPE_CHECKING:
-        match: str = field(default="dot", init=False)
-    else:
-        # Not a field here, or it would come first among every subclass's parameters.
-        match = "dot"
 
     @abstractmethod
     def count(self, items: Items) -> Counts:
@@ -88,23 +83,20 @@ class FeatureMeasure(Measure, Generic[Items]):
 
     def compare(self, x: Items, y: Items | None, workers: Workers) -> Comparison:
         self.check_items(x, x if y is None else y)
-        sides = [x] if y is None or y is x else [x, y]
-        counts = Counts.concatenate([self.counts_of(items, workers) for items in sides])
-        match = MATCHES[self.match]
-        product = Product(counts, len(x), match.take_minimum, workers)
-        if match.ratio is None:
-            return product
-        return Mapped(product, match.ratio, product.self_values(workers))
+        counts = Counts.concatenate([self.counts_of(items, workers) for items in sides(x, y)])
+        return self.matched(self.product(counts, len(x), workers), workers)
+
+    def product(self, counts: Counts, x_items: int, workers: Workers) -> Comparison:
+        return Product(counts, x_items, MATCHES[self.match].take_minimum, workers)
+
+    def matched(self, product: Comparison, workers: Workers) -> Comparison:
+        ratio = MATCHES[self.match].ratio
+        return product if ratio is None else Mapped(product, ratio, product.self_values(workers))
 
     def counts_of(self, items: Items, workers: Workers) -> Counts:
         """``count_all``, and a note on any items that have no features."""
         counts = self.count_all(items, workers)
         if len(counts) != len(items):
             raise ValueError(f"{self!r}.count must return one row for each item")
-        empty = np.flatnonzero(sizes_of(counts.offsets) == 0)
-        if len(empty):
-            notify(
-                f"{self!r} finds no features in {counted(len(empty), 'item')} of {len(items):,}, "
-                f"whose similarity to everything is 0 (first id: {quoted(items.ids[empty[0]])})"
-            )
+        self.report_empty(items, sizes_of(counts.offsets))
         return counts

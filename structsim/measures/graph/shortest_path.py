@@ -14,8 +14,9 @@ from structsim.data.labels import label_hashes, label_names
 from structsim.data.ragged import Array, batches, owner_of, sizes_of
 from structsim.measures.feature.counts import Counts
 from structsim.measures.feature.measure import OCCURRENCES_PER_BATCH, FeatureMeasure
-from structsim.measures.graph.traversal import Traversal
-from structsim.messages import check_flag, check_positive, quoted
+from structsim.measures.graph.algorithms.traversal import Traversal
+from structsim.measures.graph.algorithms.views import check_not_negative
+from structsim.messages import check_flag, check_positive
 
 
 class _Pairs(NamedTuple):
@@ -62,12 +63,7 @@ class ShortestPath(FeatureMeasure[Graphs]):
         for items in (x, y):
             graphs = items.arrays
             directions.update(np.unique(graphs.directed[sizes_of(graphs.edge_offsets) > 0]))
-            if graphs.weights is not None and graphs.weights.min(initial=0) < 0:
-                name = quoted(items.ids[owner_of(graphs.edge_offsets, graphs.weights.argmin())])
-                raise ValueError(
-                    f"graph {name} has a negative edge weight, and ShortestPath reads weights as "
-                    "lengths: change them, or pass Graphs(..., weight=None)"
-                )
+            check_not_negative(items, self)
         if len(directions) > 1:
             raise ValueError(
                 "ShortestPath cannot compare directed graphs with undirected ones: convert one "

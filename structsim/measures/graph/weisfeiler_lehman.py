@@ -1,7 +1,7 @@
 """The Weisfeiler-Lehman subtree kernel."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,9 +10,13 @@ from structsim.compiled.jit import jit
 from structsim.data.graph_arrays import GraphArrays
 from structsim.data.graphs import Graphs
 from structsim.data.labels import label_hashes, label_names
-from structsim.data.ragged import Array
+from structsim.data.ragged import Array, batches
+from structsim.engine.contract import Comparison
+from structsim.engine.workers import Workers
+from structsim.measures.base import sides
+from structsim.measures.comparisons import Sum
 from structsim.measures.feature.counts import Counts
-from structsim.measures.feature.measure import FeatureMeasure
+from structsim.measures.feature.measure import OCCURRENCES_PER_BATCH, FeatureMeasure
 from structsim.messages import check_flag, check_integer
 
 
@@ -51,8 +55,27 @@ class WeisfeilerLehman(FeatureMeasure[Graphs]):
         return items.sizes * (self.iterations + 1)
 
     def count(self, items: Graphs) -> Counts:
-        labels = self._labels(items.arrays)
+        labels = self.labels_by_level(items.arrays)
         return Counts.tally(labels.ravel(), items.arrays.node_offsets * labels.shape[1])
+
+    def compare_depths(
+        self, depths: Sequence[int], x: Graphs, y: Graphs | None, workers: Workers
+    ) -> list[Comparison]:
+        """Each level is refined, counted and indexed once. A depth adds up its levels."""
+        deepest = replace(self, iterations=int(max(depths)))
+        deepest.check_items(x, x if y is None else y)
+
+        def count_levels(items: Graphs) -> list[Counts]:
+            labels = deepest.labels_by_level(items.arrays)
+            return [Counts.tally(level, items.arrays.node_offsets) for level in labels.T]
+
+        parts: list[Graphs] = []
+        for items in sides(x, y):
+            self.report_empty(items, items.sizes)
+            parts += map(items.part, batches(items.sizes, OCCURRENCES_PER_BATCH))
+        by_level = zip(*workers.map(count_levels, parts, label="counting features"), strict=True)
+        levels = [self.product(Counts.concatenate(list(c)), len(x), workers) for c in by_level]
+        return [self.matched(Sum(levels[: depth + 1]), workers) for depth in depths]
 
     def feature_names(self, items: Graphs) -> Mapping[int, str]:
         """A level, a node's label and its neighbours'. Beyond level 1, the id tells them apart."""
@@ -67,14 +90,14 @@ class WeisfeilerLehman(FeatureMeasure[Graphs]):
             if one_way:
                 around[target].append(f"{bonds[edge]}<{own[source]}")
         names = {}
-        ids, places = np.unique(self._labels(graphs), return_index=True)
+        ids, places = np.unique(self.labels_by_level(graphs), return_index=True)
         for key, place in zip(ids.tolist(), places.tolist(), strict=True):
             node, level = divmod(place, self.iterations + 1)
             neighbours = f"({', '.join(sorted(around[node]))})" if level else ""
             names[key] = f"level {level}: {own[node]}{neighbours}" + f" #{key:016x}" * (level > 1)
         return names
 
-    def _labels(self, graphs: GraphArrays) -> Array:
+    def labels_by_level(self, graphs: GraphArrays) -> Array:
         """Each node's hashed label at each level."""
         nodes = graphs.node_offsets[-1]
         sources, targets, edges = graphs.arcs()

@@ -6,7 +6,8 @@ import numpy as np
 
 from structsim.compiled.jit import inline, jit
 from structsim.data.graph_arrays import GraphArrays
-from structsim.data.ragged import Array, offsets_of
+from structsim.data.ragged import Array, owners
+from structsim.measures.graph.algorithms.views import Adjacency
 
 
 class Reached(NamedTuple):
@@ -17,19 +18,39 @@ class Reached(NamedTuple):
     distances: Array
 
 
+class NegativeCycleError(ValueError):
+    def __init__(self) -> None:
+        super().__init__(
+            "the graph has a cycle of negative length, so no path is shortest: change its "
+            "weights (an undirected edge with a negative weight is such a cycle)"
+        )
+
+
+def rounding_of(weights: Array) -> float:
+    """A cycle no more negative than this is taken to have length 0."""
+    return -1e-12 * float(weights.min(initial=0))
+
+
 class Traversal:
-    """Searches in many graphs, whose nodes are numbered through. Weights must not be negative."""
+    """Searches in many graphs, whose nodes are numbered through."""
 
     def __init__(self, graphs: GraphArrays) -> None:
-        sources, targets, edges = graphs.arcs()
-        nodes, sizes = graphs.node_offsets[-1], np.diff(graphs.node_offsets)
+        adjacency, sizes = Adjacency.of(graphs), np.diff(graphs.node_offsets)
         # The most that each node can reach.
         self.reach: Array = np.repeat(sizes, sizes)
-        self._starts = offsets_of(np.bincount(sources, minlength=nodes)).astype(np.uint64)
-        order = np.empty(len(sources), np.int64)
-        _order_by_source(sources, self._starts.copy(), order)
-        self._targets = targets[order]
-        self._weights = None if graphs.weights is None else graphs.weights[edges[order]]
+        self._starts, self._targets = adjacency.starts.view(np.uint64), adjacency.targets
+        self._weights = None if graphs.weights is None else graphs.weights[adjacency.edges]
+        self._heights = None
+        if self._weights is not None and self._weights.min(initial=0) < 0:
+            # Johnson's method: add the drop in height to each arc, and none is negative.
+            self._heights, slack = np.zeros(len(self.reach)), rounding_of(self._weights)
+            sources, rounds = owners(adjacency.starts), sizes.max() + 1
+            if not _bellman_ford(
+                sources, self._targets, self._weights, slack, rounds, self._heights
+            ):
+                raise NegativeCycleError
+            drops = self._heights[sources] - self._heights[self._targets]
+            self._weights = np.maximum(self._weights + drops, 0)
 
     def search(self, sources: slice) -> Reached:
         reach = self.reach[sources]
@@ -46,15 +67,26 @@ class Traversal:
             _dijkstra(
                 self._starts, self._targets, self._weights, sources.start, best, *heap, *found
             )
-        size = found.offsets[-1]
-        return Reached(found.offsets, found.nodes[:size], found.distances[:size])
+        nodes, distances = found.nodes[: found.offsets[-1]], found.distances[: found.offsets[-1]]
+        if self._heights is not None:
+            distances += self._heights[nodes] - self._heights[sources][owners(found.offsets)]
+        return Reached(found.offsets, nodes, distances)
 
 
 @jit
-def _order_by_source(sources: Array, cursors: Array, order: Array) -> None:
-    for arc in range(len(sources)):
-        order[cursors[sources[arc]]] = arc
-        cursors[sources[arc]] += np.uint64(1)
+def _bellman_ford(
+    sources: Array, targets: Array, weights: Array, slack: float, rounds: int, heights: Array
+) -> bool:
+    """Whether the heights settle, which they do unless a cycle is negative."""
+    for _ in range(rounds):
+        settled = True
+        for arc in range(len(sources)):
+            lower = heights[sources[arc]] + weights[arc]
+            if lower < heights[targets[arc]] - slack:
+                heights[targets[arc]], settled = lower, False
+        if settled:
+            return True
+    return False
 
 
 @jit

@@ -1,0 +1,1 @@
+"""Graph algorithms that the measures stand on, and that users can call themselves."""

@@ -1,0 +1,174 @@
+"""The distances between all nodes of one graph."""
+
+from collections.abc import Hashable
+from typing import Any
+
+import numpy as np
+
+from structsim.compiled.jit import jit
+from structsim.data.collection import LARGEST_VALUE
+from structsim.data.graph_arrays import GraphArrays
+from structsim.data.ragged import Array, batches, owners
+from structsim.engine.machine import require_memory
+from structsim.engine.workers import Workers
+from structsim.measures.graph.algorithms.flood import flood
+from structsim.measures.graph.algorithms.floyd_warshall import (
+    SECONDS_PER_STEP,
+    floyd_warshall,
+    padded_matrix,
+)
+from structsim.measures.graph.algorithms.traversal import Traversal, rounding_of
+from structsim.measures.graph.algorithms.views import edge_weights, node_names, one_graph
+from structsim.messages import check_choice, quoted
+
+_METHODS = ("auto", "floyd-warshall", "dijkstra", "bfs")
+_NODES_PER_TASK = 2**18
+_BLOCK = 64
+
+
+class Paths:
+    """``paths[a, b]`` lists the nodes of a shortest path from a to b, or is None."""
+
+    def __init__(self, graph: GraphArrays, names: list[Hashable], distances: Array) -> None:
+        self._sources, self._targets, edges = graph.arcs()
+        self._weights, self._distances = edge_weights(graph)[edges], distances
+        self._names, self._numbers = names, {name: number for number, name in enumerate(names)}
+
+    def __getitem__(self, ends: tuple[Hashable, Hashable]) -> list[Hashable] | None:
+        from scipy.sparse import csgraph, csr_array
+
+        for name in ends:
+            if name not in self._numbers:
+                raise ValueError(f"the graph has no node {quoted(name)}")
+        start, end = (self._numbers[name] for name in ends)
+        row = self._distances[start]
+        if row[end] == np.inf:
+            return None
+        # Any route along arcs that add no detour is a shortest path.
+        before, after = row[self._sources], row[self._targets]
+        rounding = 1e-13 * (abs(before) + abs(self._weights)) + 10 * rounding_of(self._weights)
+        tight = (before + self._weights <= after + rounding) & (before < np.inf)
+        arcs = (np.ones(tight.sum()), (self._sources[tight], self._targets[tight]))
+        previous = csgraph.breadth_first_order(csr_array(arcs, (len(row), len(row))), start)[1]
+        path = [end]
+        while path[-1] != start:
+            path.append(previous[path[-1]])
+        return [self._names[node] for node in reversed(path)]
+
+
+def shortest_paths(
+    graph: Any,
+    method: str = "auto",
+    *,
+    weight: str | None = "weight",
+    return_paths: bool = False,
+    threads: int | None = None,
+    progress: bool | None = None,
+) -> Any:
+    """The distance from each node of a graph to each other, in the graph's order of nodes.
+
+    It is ``inf`` where there is no path. Weights are lengths, and may be negative in a directed
+    graph unless a cycle is; ``weight=None`` counts hops. In a matrix, 0 means no edge. ``method``
+    is ``"floyd-warshall"``, ``"dijkstra"`` or ``"bfs"``, by default the quickest that applies.
+    With ``return_paths``, the result is the distances and a ``Paths``.
+
+    >>> distances, paths = shortest_paths([[0, 1, 5], [0, 0, 2], [0, 0, 0]], return_paths=True)
+    >>> distances[0], paths[0, 2], paths[2, 0]
+    (array([0., 1., 3.]), [0, 1, 2], None)
+    """
+    check_choice("method", method, _METHODS)
+    workers = Workers(threads, progress)
+    if weight is not None and not return_paths and _suits_floyd_warshall(graph, method):
+        return _from_dense(graph, workers)
+    arrays = one_graph(graph, weight)
+    nodes = int(arrays.node_offsets[1])
+    _check_size(nodes)
+    if method == "auto":
+        method = "bfs" if arrays.weights is None else _quicker(nodes, 2 * len(arrays.edges))
+    if method == "bfs" and arrays.weights is not None:
+        raise ValueError(
+            "breadth-first search cannot use weights: pass weight=None, or another method"
+        )
+    distances = _ALGORITHMS[method](arrays, nodes, workers)
+    if arrays.weights is not None and not arrays.directed[0]:
+        _symmetrize(distances)
+    if not return_paths:
+        return distances
+    return distances, Paths(arrays, node_names(graph, nodes), distances)
+
+
+def _quicker(nodes: int, arcs: int) -> str:
+    dijkstra_seconds = 1.5e-9 * arcs + 6e-8 * nodes
+    return "floyd-warshall" if nodes**2 * SECONDS_PER_STEP < dijkstra_seconds else "dijkstra"
+
+
+def _check_size(nodes: int) -> None:
+    what = f"a matrix of distances between {nodes:,} nodes"
+    require_memory(8 * nodes**2, what, "use a part of the graph; wiener_index needs no matrix")
+
+
+def _suits_floyd_warshall(graph: Any, method: str) -> bool:
+    """Whether it is a sound dense matrix: listing its edges would take longer than solving it."""
+    if type(graph) is not np.ndarray or graph.dtype.kind not in "biuf" or graph.ndim != 2:
+        return False
+    if (
+        not 0 < len(graph) == graph.shape[1]
+        or not -LARGEST_VALUE <= float(graph.min()) <= float(graph.max()) <= LARGEST_VALUE
+    ):
+        return False
+    is_dense = len(graph) ** 3 * SECONDS_PER_STEP < 1e-7 * np.count_nonzero(graph)
+    return method == "floyd-warshall" or (method == "auto" and bool(is_dense))
+
+
+def _from_dense(weights: Array, workers: Workers) -> Array:
+    nodes = len(weights)
+    _check_size(nodes)
+    matrix = padded_matrix(nodes)
+    np.copyto(matrix[:nodes, :nodes], weights, where=weights != 0)
+    distances = floyd_warshall(matrix, nodes, rounding_of(weights), workers)
+    if np.array_equal(weights[0], weights[:, 0]) and np.array_equal(weights, weights.T):
+        _symmetrize(distances)
+    return distances
+
+
+def _by_floyd_warshall(graph: GraphArrays, nodes: int, workers: Workers) -> Array:
+    (sources, targets, edges), weights = graph.arcs(), edge_weights(graph)
+    matrix = padded_matrix(nodes)
+    np.minimum.at(matrix.reshape(-1), sources * np.int64(len(matrix)) + targets, weights[edges])
+    return floyd_warshall(matrix, nodes, rounding_of(weights), workers)
+
+
+def _by_dijkstra(graph: GraphArrays, nodes: int, workers: Workers) -> Array:
+    traversal, distances = Traversal(graph), np.empty((nodes, nodes))
+
+    def fill(rows: slice) -> None:
+        found = traversal.search(rows)
+        distances[rows] = np.inf
+        distances[rows][owners(found.offsets), found.nodes] = found.distances
+
+    workers.map(
+        fill, batches(traversal.reach, _NODES_PER_TASK), label="paths", seconds=nodes**2 * 6e-8
+    )
+    return distances
+
+
+def _by_breadth_first(graph: GraphArrays, nodes: int, workers: Workers) -> Array:
+    distances = np.empty((nodes, nodes))
+    flood(graph, workers, distances)
+    return distances
+
+
+_ALGORITHMS = {
+    "floyd-warshall": _by_floyd_warshall,
+    "dijkstra": _by_dijkstra,
+    "bfs": _by_breadth_first,
+}
+
+
+@jit
+def _symmetrize(distances: Array) -> None:
+    """A path's length, added up from its other end, can differ in the last digit."""
+    for top in range(0, len(distances), _BLOCK):
+        for column in range(top, len(distances)):
+            for row in range(top, min(top + _BLOCK, column)):
+                distances[column, row] = distances[row, column]

@@ -1,0 +1,128 @@
+"""Graphs as the algorithms want them: by neighbour, undirected, simple, or cut down."""
+
+from dataclasses import replace
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from structsim.compiled.hashing import combined
+from structsim.compiled.jit import jit
+from structsim.data.collection import is_instance
+from structsim.data.graph_arrays import GraphArrays
+from structsim.data.graphs import Graphs
+from structsim.data.labels import Labels, label_hashes
+from structsim.data.ragged import Array, offsets_of, owner_of, owners
+from structsim.messages import quoted
+
+
+class Adjacency(NamedTuple):
+    """Node v's arcs are ``starts[v] : starts[v + 1]``. Nodes are numbered through all graphs."""
+
+    starts: Array
+    targets: Array
+    edges: Array
+
+    @classmethod
+    def of(cls, graphs: GraphArrays, backwards: bool = False) -> Self:
+        sources, targets, edges = graphs.arcs()
+        if backwards:
+            sources, targets = targets, sources
+        starts = offsets_of(np.bincount(sources, minlength=graphs.node_offsets[-1]))
+        order = np.empty(len(sources), np.int64)
+        _order_by_source(sources, starts.copy(), order)
+        return cls(starts, targets[order], edges[order])
+
+
+@jit
+def _order_by_source(sources: Array, cursors: Array, order: Array) -> None:
+    for arc in range(len(sources)):
+        order[cursors[sources[arc]]] = arc
+        cursors[sources[arc]] += 1
+
+
+def one_graph(graph: Any, weight: str | None) -> GraphArrays:
+    """A single graph's structure and weights."""
+    if (
+        isinstance(graph, list | Graphs)
+        and len(graph)
+        and not isinstance(graph[0], list | tuple | np.ndarray)
+    ):
+        raise TypeError("got a list of graphs where one graph is expected: pass one of them")
+    return Graphs.of([graph], like=Graphs([], None, None, weight, None)).arrays
+
+
+def node_names(graph: Any, nodes: int) -> list[Any]:
+    """networkx's names for a graph's nodes, or else their numbers."""
+    return list(graph if is_instance(graph, "networkx", "Graph") else range(nodes))
+
+
+def check_not_negative(items: Graphs, measure: object) -> None:
+    graphs = items.arrays
+    if graphs.weights is not None and graphs.weights.min(initial=0) < 0:
+        name = quoted(items.ids[owner_of(graphs.edge_offsets, graphs.weights.argmin())])
+        raise ValueError(
+            f"graph {name} has a negative edge weight, which {type(measure).__name__} cannot use: "
+            "change it, or pass Graphs(..., weight=None)"
+        )
+
+
+def node_hashes(graphs: GraphArrays, used: bool = True) -> Array:
+    return label_hashes(graphs.node_labels if used else None, graphs.node_offsets[-1])
+
+
+def edge_hashes(graphs: GraphArrays, used: bool = True) -> Array:
+    return label_hashes(graphs.edge_labels if used else None, len(graphs.edges))
+
+
+def edge_weights(graphs: GraphArrays) -> Array:
+    return np.ones(len(graphs.edges)) if graphs.weights is None else graphs.weights
+
+
+def undirected(graphs: GraphArrays) -> GraphArrays:
+    return replace(graphs, directed=np.zeros_like(graphs.directed))
+
+
+def relabelled(graphs: GraphArrays, hashes: Array) -> GraphArrays:
+    return replace(graphs, node_labels=Labels.of_hashes(np.ascontiguousarray(hashes)))
+
+
+def simple(graphs: GraphArrays) -> GraphArrays:
+    """Undirected and unweighted, with no self-loops or parallel edges.
+
+    Edges between the same two nodes become one, labelled by the set of their labels. A node's
+    label takes in those of its self-loops in the same way.
+    """
+    nodes, labels = graphs.node_offsets[-1], combined(edge_hashes(graphs), 0)
+    low, high = np.sort(graphs.ends(), axis=0)
+    order = np.lexsort((labels, high, low))
+    low, high, labels = low[order], high[order], labels[order]
+    is_first = (np.diff(low, prepend=-1) != 0) | (np.diff(high, prepend=-1) != 0)
+    labels[1:][~is_first[1:] & (labels[1:] == labels[:-1])] = 0
+    labels = np.add.reduceat(labels, np.flatnonzero(is_first))
+    low, high, edges = low[is_first], high[is_first], order[is_first]
+    loops, is_loop = np.zeros(nodes, np.uint64), low == high
+    loops[low[is_loop]] = labels[is_loop]
+    return GraphArrays(
+        graphs.node_offsets,
+        np.searchsorted(low[~is_loop], graphs.node_offsets),
+        graphs.edges[edges[~is_loop]],
+        np.zeros_like(graphs.directed),
+        Labels.of_hashes(combined(node_hashes(graphs), loops)),
+        Labels.of_hashes(labels[~is_loop]),
+    )
+
+
+def induced(graphs: GraphArrays, kept: Array) -> GraphArrays:
+    """Only the nodes of a mask, and the edges between them."""
+    place, (sources, targets) = offsets_of(kept), graphs.ends()
+    nodes, edges = np.flatnonzero(kept), np.flatnonzero(kept[sources] & kept[targets])
+    node_offsets, edge_offsets = (
+        place[graphs.node_offsets],
+        np.searchsorted(edges, graphs.edge_offsets),
+    )
+    ends = (
+        place[np.column_stack([sources, targets])[edges]] - node_offsets[owners(edge_offsets), None]
+    )
+    return graphs.keeping(
+        nodes, node_offsets, edges, edge_offsets, ends.astype(np.uint32), graphs.directed
+    )

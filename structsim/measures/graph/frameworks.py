@@ -1,0 +1,116 @@
+"""Kernels that add up any graph kernel over several views of each graph."""
+
+from abc import abstractmethod
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import zip_longest
+
+import numpy as np
+
+from structsim.data.graph_arrays import GraphArrays
+from structsim.data.graphs import Graphs
+from structsim.engine.contract import Comparison
+from structsim.engine.verbs import check_similarity
+from structsim.engine.workers import Workers
+from structsim.measures.base import Measure, sides
+from structsim.measures.comparisons import Spread, Sum
+from structsim.measures.graph.algorithms.views import induced, relabelled, simple
+from structsim.measures.graph.weisfeiler_lehman import WeisfeilerLehman
+from structsim.messages import silenced
+
+
+def check_takes_graphs(base: Measure) -> None:
+    check_similarity(base)
+    try:
+        base.collect(Graphs([]))
+    except TypeError:
+        raise TypeError(f"the base must be a kernel on graphs, not {base!r}") from None
+
+
+@dataclass
+class _Framework(Measure):
+    base: Measure
+
+    takes = Graphs
+
+    @abstractmethod
+    def _views(self, graphs: GraphArrays) -> Iterator[GraphArrays]:
+        """The same graphs, changed."""
+
+    def check(self) -> None:
+        check_takes_graphs(self.base)
+
+    @property
+    def is_psd(self) -> bool:
+        return self.base.is_psd
+
+    def compare(self, x: Graphs, y: Graphs | None, workers: Workers) -> Comparison:
+        for items in sides(x, y):
+            self.report_empty(items, items.sizes)
+        views = zip_longest(
+            *(map(items.with_arrays, self._views(items.arrays)) for items in sides(x, y))
+        )
+        with silenced():
+            return Sum([self._compare_view(view, sides(x, y), workers) for view in views])
+
+    def _compare_view(
+        self, view: tuple[Graphs | None, ...], whole: list[Graphs], workers: Workers
+    ) -> Comparison:
+        """Only the graphs that have nodes in this view take part."""
+        masks = [
+            np.zeros(len(w), bool) if v is None else v.sizes > 0
+            for v, w in zip(view, whole, strict=True)
+        ]
+        kept = [
+            items[mask] for items, mask in zip(view, masks, strict=True) if items and mask.any()
+        ]
+        # A view that only one side has adds to no pair, but still to that side's own values.
+        inner = self.base.compare(kept[0], kept[1] if kept[1:] else None, workers) if kept else None
+        return Spread(inner, masks[0], masks[-1])
+
+
+@dataclass
+class CoreFramework(_Framework):
+    """The sum of ``base`` over two graphs' k-cores, for k from 0 (Nikolentzos et al., 2018).
+
+    The k-core is the largest induced subgraph in which each node has k or more other nodes as
+    neighbours, in either direction. An empty core adds nothing.
+
+    >>> from structsim import VertexHistogram
+    >>> CoreFramework(VertexHistogram())([[0, 1], [1, 0]], [[0, 1], [1, 0]])
+    8.0
+    """
+
+    short_name = "core"
+
+    def _views(self, graphs: GraphArrays) -> Iterator[GraphArrays]:
+        import igraph
+
+        edges = np.column_stack(simple(graphs).ends())
+        cores = np.array(igraph.Graph(int(graphs.node_offsets[-1]), edges.tolist()).coreness(), int)
+        return (induced(graphs, cores >= k) for k in range(cores.max(initial=0) + 1))
+
+
+@dataclass
+class WLFramework(_Framework):
+    """The sum of ``base`` over two graphs with their Weisfeiler-Lehman labels at each level from 0
+    to ``iterations`` (Shervashidze et al., 2011).
+
+    >>> from structsim import ShortestPath
+    >>> WLFramework(ShortestPath(), iterations=2)([[0, 1], [1, 0]], [[0, 1], [1, 0]])
+    3.0
+    """
+
+    iterations: int = 3
+
+    def check(self) -> None:
+        super().check()
+        WeisfeilerLehman(self.iterations)
+
+    def compare(self, x: Graphs, y: Graphs | None, workers: Workers) -> Comparison:
+        WeisfeilerLehman(self.iterations).check_items(x, x if y is None else y)
+        return super().compare(x, y, workers)
+
+    def _views(self, graphs: GraphArrays) -> Iterator[GraphArrays]:
+        levels = WeisfeilerLehman(self.iterations).labels_by_level(graphs).T
+        return (relabelled(graphs, labels) for labels in levels)

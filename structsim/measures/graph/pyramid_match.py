@@ -1,0 +1,118 @@
+"""The pyramid match kernel."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from structsim.compiled.hashing import combined
+from structsim.data.graph_arrays import GraphArrays
+from structsim.data.graphs import Graphs
+from structsim.data.labels import label_names
+from structsim.data.ragged import Array, owners, sizes_of
+from structsim.engine.machine import require_memory
+from structsim.measures.feature.counts import Counts
+from structsim.measures.feature.measure import FeatureMeasure
+from structsim.measures.graph.algorithms.views import edge_weights, node_hashes, undirected
+from structsim.messages import check_flag, check_integer
+
+_EQUAL_EIGENVALUES = 1e-8
+# Coordinates such as 1/2 lie exactly on a cell's edge, and must not fall either way by rounding.
+_NUDGE = 1e-6
+
+
+@dataclass
+class PyramidMatch(FeatureMeasure[Graphs]):
+    """Match nodes by their places in the leading eigenvectors (Nikolentzos et al., 2017).
+
+    A node's coordinates are its absolute entries in the adjacency matrix's first ``dimensions``
+    eigenvectors. Level l cuts each axis into 2^l cells. A match first made at level l weighs
+    2^(l - levels), and needs equal labels. Where an eigenvalue repeats, each of its coordinates is
+    their root mean square, which no choice of basis changes. Weights are used; direction and edge
+    labels are not.
+
+    >>> PyramidMatch(dimensions=1)([[0, 1], [1, 0]], [[0, 1], [1, 0]])
+    2.0
+    """
+
+    levels: int = 4
+    dimensions: int = 6
+    labels: bool = True
+
+    match = "min"
+    takes = Graphs
+    short_name = "pm"
+
+    def check(self) -> None:
+        check_integer("levels", self.levels, 0, 12)
+        check_integer("dimensions", self.dimensions, 1, 1000)
+        check_flag("labels", self.labels)
+
+    def check_items(self, x: Graphs, y: Graphs) -> None:
+        if self.labels:
+            x.check_labels_match(y, "node")
+
+    def occurrences(self, items: Graphs) -> Array:
+        size = int(items.sizes.max(initial=0))
+        require_memory(
+            40 * size**2, f"the eigenvectors of {size:,} nodes", "choose another measure"
+        )
+        return np.array(items.sizes * self.dimensions * (self.levels + 1) + items.sizes**3 // 100)
+
+    def count(self, items: Graphs) -> Counts:
+        nodes, _, _, ids = self._cells(items.arrays)
+        # Each level's matches include the finer levels', so it adds only the difference in weight.
+        weights = np.diff(2.0 ** np.arange(-self.levels, 1), prepend=0)
+        offsets = np.searchsorted(nodes, items.arrays.node_offsets) * len(weights)
+        return Counts.tally(ids.ravel(), offsets, np.tile(weights, len(nodes)))
+
+    def feature_names(self, items: Graphs) -> Mapping[int, str]:
+        graphs, names = items.arrays, {}
+        nodes, axes, cells, ids = self._cells(graphs)
+        own = label_names(graphs.node_labels if self.labels else None, graphs.node_offsets[-1], "*")
+        for key, place in zip(*np.unique(ids, return_index=True), strict=True):
+            row, level = divmod(place, self.levels + 1)
+            names[int(key)] = (
+                f"{own[nodes[row]]} on axis {axes[row]}, cell {cells[row, level]} of {2**level}"
+            )
+        return names
+
+    def _cells(self, graphs: GraphArrays) -> tuple[Array, Array, Array, Array]:
+        """For each coordinate: its node, its axis, and its cell and feature id at each level."""
+        coordinates = _coordinates(graphs, self.dimensions)
+        nodes, axes = np.nonzero(coordinates >= 0)
+        counts = 2 ** np.arange(self.levels + 1)
+        cells = np.minimum(
+            ((coordinates[nodes, axes, None] + _NUDGE) * counts).astype(int), counts - 1
+        )
+        lines = combined(node_hashes(graphs, self.labels)[nodes], axes)
+        return nodes, axes, cells, combined(cells + counts, lines[:, None])
+
+
+def _coordinates(graphs: GraphArrays, dimensions: int) -> Array:
+    """A row for each node, with -1 on the axes that a small graph lacks."""
+    sizes, graph_of = sizes_of(graphs.node_offsets), owners(graphs.node_offsets)
+    sources, targets, edges = undirected(graphs).arcs()
+    owner, weights = graph_of[sources], edge_weights(graphs)[edges]
+    sources, targets = sources - graphs.node_offsets[owner], targets - graphs.node_offsets[owner]
+    coordinates = np.full((len(graph_of), dimensions), -1.0)
+    # Graphs of one size go to LAPACK together.
+    for size in np.unique(sizes[sizes > 0]).tolist():
+        members, arcs = np.flatnonzero(sizes == size), sizes[owner] == size
+        cells = (np.searchsorted(members, owner[arcs]) * size + sources[arcs]) * size + targets[
+            arcs
+        ]
+        matrices = np.bincount(cells, -weights[arcs], len(members) * size**2).reshape(
+            -1, size, size
+        )
+        values, vectors = np.linalg.eigh(matrices)
+        steps = np.diff(values, prepend=values[:, :1]) > _EQUAL_EIGENVALUES * abs(values).max(
+            1, keepdims=True
+        )
+        spaces = steps.cumsum(axis=1)
+        shared = spaces[:, :, None] == spaces[:, None, :dimensions]
+        squares = vectors**2 @ (shared / shared.sum(axis=1, keepdims=True))
+        coordinates[sizes[graph_of] == size, :size] = np.sqrt(squares).reshape(
+            len(members) * size, -1
+        )
+    return coordinates
