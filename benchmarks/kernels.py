@@ -3,6 +3,7 @@
 from functools import partial
 
 import igraph
+import networkx as nx
 import numpy as np
 
 import structsim as ss
@@ -94,7 +95,9 @@ def works():
     yield from _labelled_works("MUTAG", mutag)
     yield from _labelled_works("400 of NCI1", real_data("graphs/NCI1")[:400])
     hopper = ss.GraphHopper("linear", labels=False, scale=1)
-    enzymes = real_data("graphs/ENZYMES")[:100]
+    enzymes = real_data("graphs/ENZYMES")
+    # GraKeL fails on isolated nodes.
+    enzymes = enzymes[np.array([not nx.number_of_isolates(graph) for graph in enzymes])][:100]
     data = for_grakel(enzymes, "attributes")
     yield _work(
         "GraphHopper, 100 of ENZYMES",

@@ -60,7 +60,7 @@ class Graphlets(FeatureMeasure[Graphs]):
         starts, targets, _ = Adjacency.of(graphs)
         degrees, graph_of = sizes_of(starts), owners(graphs.node_offsets)
         # With hubs as roots, the node that is added last, and most often, has few neighbours.
-        ranks = np.argsort(np.lexsort((-degrees, graph_of)))
+        ranks = np.arange(len(degrees)) - degrees * len(degrees)
         shape_of, shapes, repeats = _shapes(self.size)
         counts = np.zeros((len(items), len(shapes) + 1), np.int64)
         waiting = np.empty(items.sizes.max(initial=0) + 1, np.uint32)

@@ -32,16 +32,19 @@ def flood(graphs: GraphArrays, workers: Workers, distances: Array | None = None)
     sizes = sizes_of(offsets) + sizes_of(graphs.edge_offsets)
     work = np.repeat(sizes, sizes_of(offsets))[::_GOALS] + _GOALS
 
+    goals = np.empty(offsets[-1], np.uint32)
+    _cluster(backwards.starts, backwards.targets, np.zeros(len(goals), bool), goals)
+
     def run(words: slice) -> None:
-        first, last = words.start * _GOALS, min(words.stop * _GOALS, offsets[-1])
-        low, high = offsets[owner_of(offsets, first)], offsets[owner_of(offsets, last - 1) + 1]
+        nodes = goals[words.start * _GOALS : words.stop * _GOALS]
+        low, high = offsets[owner_of(offsets, nodes[0])], offsets[owner_of(offsets, nodes[-1]) + 1]
         own, columns = (
             np.zeros((high - low, 4)),
             np.empty((0, 0)) if distances is None else distances,
         )
         bits, lists = np.zeros((3, high - low), np.uint64), np.empty((3, high - low + 1), np.uint32)
         starts = backwards.starts[low : high + 1]
-        _flood(starts, backwards.targets, low, first - low, last - low, bits, lists, own, columns)
+        _flood(starts, backwards.targets, low, nodes - np.uint32(low), bits, lists, own, columns)
         with lock:
             hops[low:high, :3] += own[:, :3]
             np.maximum(hops[low:high, 3], own[:, 3], out=hops[low:high, 3])
@@ -53,12 +56,31 @@ def flood(graphs: GraphArrays, workers: Workers, distances: Array | None = None)
 
 
 @jit
+def _cluster(starts: Array, targets: Array, taken: Array, order: Array) -> None:
+    """Order the nodes, graph by graph, so that each word's goals are near each other.
+
+    News of near goals reaches a node at nearly the same time, and so is passed on together.
+    """
+    size = 0
+    for seed in range(len(order)):
+        if taken[seed]:
+            continue
+        order[size], taken[seed], head, full = seed, True, size, (size // _GOALS + 1) * _GOALS
+        size += 1
+        while head < size < full:
+            for neighbour in targets[starts[order[head]] : starts[order[head] + 1]]:
+                if size < full and not taken[neighbour]:
+                    order[size], taken[neighbour] = neighbour, True
+                    size += 1
+            head += 1
+
+
+@jit
 def _flood(
     starts: Array,
     sources: Array,
     low: int,
-    first: int,
-    last: int,
+    all_goals: Array,
     bits: Array,
     lists: Array,
     hops: Array,
@@ -67,13 +89,11 @@ def _flood(
     """A node's word says which of the goals it reaches. Only nodes with news pass them on."""
     seen, news, offered = bits[0], bits[1], bits[2]
     frontier, touched, visited = lists[0], lists[1], lists[2]
-    for start in range(first, last, _GOALS):
-        goals = min(_GOALS, last - start)
-        for goal in range(goals):
-            touched[goal], offered[start + goal] = start + goal, np.uint64(1) << np.uint64(goal)
-        for row in distances:
-            row[start : start + goals] = np.inf
-        waiting, visits, distance = goals, 0, 0
+    for start in range(0, len(all_goals), _GOALS):
+        goals = all_goals[start : start + _GOALS]
+        for bit, goal in enumerate(goals):
+            touched[bit], offered[goal] = goal, np.uint64(1) << np.uint64(bit)
+        waiting, visits, distance = len(goals), 0, 0
         while waiting:
             size = 0
             for node in touched[:waiting]:
@@ -95,8 +115,13 @@ def _flood(
                     own[0], own[1] = own[0] + count, own[1] + count * distance
                     own[2], own[3] = own[2] + count / distance, max(own[3], distance)
                 while len(distances) and fresh:
-                    distances[node, np.uint64(start + lowest_one(fresh))] = distance
+                    distances[node, goals[np.uint64(lowest_one(fresh))]] = distance
                     fresh &= fresh - np.uint64(1)
             distance += 1
+        for node in range(len(distances)):
+            missed = ~seen[node] & (~np.uint64(0) >> np.uint64(_GOALS - len(goals)))
+            while missed:
+                distances[node, goals[lowest_one(missed)]] = np.inf
+                missed &= missed - np.uint64(1)
         for node in visited[:visits]:
             seen[node] = 0

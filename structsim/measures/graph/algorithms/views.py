@@ -93,10 +93,10 @@ def simple(graphs: GraphArrays) -> GraphArrays:
     label takes in those of its self-loops in the same way.
     """
     nodes, labels = graphs.node_offsets[-1], combined(edge_hashes(graphs), 0)
-    low, high = np.sort(graphs.ends(), axis=0)
-    order = np.lexsort((labels, high, low))
+    low, high = np.minimum(*(ends := graphs.ends())), np.maximum(*ends)
+    order = np.lexsort((labels, pairs := low * nodes + high))
     low, high, labels = low[order], high[order], labels[order]
-    is_first = (np.diff(low, prepend=-1) != 0) | (np.diff(high, prepend=-1) != 0)
+    is_first = np.diff(pairs[order], prepend=-1) != 0
     labels[1:][~is_first[1:] & (labels[1:] == labels[:-1])] = 0
     labels = np.add.reduceat(labels, np.flatnonzero(is_first))
     low, high, edges = low[is_first], high[is_first], order[is_first]
