@@ -55,7 +55,9 @@ def gram(inputs: Inputs, normalize: bool, **options: Any) -> None:
             f"{inputs.measure_text} is a distance, not a similarity: make a kernel of it with "
             f"-m rbf:distance={kernel}, or run structsim distances"
         )
-    _write_matrix(verbs.gram, inputs, items, as_kernel(measure, normalize), **options)
+    measure = as_kernel(measure) if measure.is_distance else measure
+    measure = measure.normalized() if normalize else measure
+    _write_matrix(verbs.gram, inputs, items, measure, **options)
 
 
 @structsim.command()

@@ -11,6 +11,10 @@ from structsim.data.labels import BadLabelError, Labels
 from structsim.data.ragged import Array, Selection, offsets_of, owner_of, select, sizes_of
 
 
+class BadAttributesError(ValueError):
+    """Node attributes that are not equally many finite numbers on every node."""
+
+
 class GraphParts(NamedTuple):
     """One graph. A label or weight that it lacks is None, and so is a list of nothing else."""
 
@@ -152,12 +156,14 @@ def _joined_attributes(per_graph: Sequence[Sequence[Any] | None], offsets: Array
             continue
         block = None if rows is None or any(row is None for row in rows) else as_numbers(rows)
         if block is None or not block.size or (blocks and block.size != size * blocks[0].shape[1]):
-            raise ValueError(
-                f"item {position} lacks node attributes, or has other ones than item 0: give every "
-                "node equally many numbers, or pass Graphs(..., node_attributes=None)"
+            raise BadAttributesError(
+                f"the node attributes of item {position} are missing, uneven or not numbers: give "
+                "every node equally many numbers, or pass Graphs(..., node_attributes=None)"
             )
         blocks.append(block.reshape(size, -1))
     joined = np.concatenate(blocks, dtype=np.float64)
     if (node := first_unusable(joined)) is not None:
-        raise ValueError(f"item {owner_of(offsets, node)} has a node attribute that is {UNUSABLE}")
+        raise BadAttributesError(
+            f"item {owner_of(offsets, node)} has a node attribute that is {UNUSABLE}"
+        )
     return joined

@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 
 from structsim.data.collection import Collection, is_instance, is_sparse
-from structsim.data.graph_arrays import GraphArrays
+from structsim.data.graph_arrays import BadAttributesError, GraphArrays
 from structsim.data.graph_sources import (
     USUAL,
     Attributes,
@@ -36,7 +36,7 @@ class Graphs(Collection):
 
     noun = "graphs"
     _arrays: GraphArrays | None = None
-    _attributes = USUAL
+    attribute_names = USUAL
     _directed = False
 
     def __init__(
@@ -51,34 +51,46 @@ class Graphs(Collection):
         ids: Any = None,
         target: Any = None,
     ) -> None:
-        self._attributes, self._directed = (
+        self.attribute_names, self._directed = (
             Attributes(node_label, edge_label, weight, node_attributes),
             directed,
         )
         if isinstance(items, GraphArrays):
             self._arrays = items
         elif isinstance(items, Graphs):
-            fields = zip(_FIELDS, self._attributes, strict=True)
+            fields = zip(_FIELDS, self.attribute_names, strict=True)
             dropped: dict[str, Any] = {field: None for field, name in fields if name is None}
             self._arrays = replace(items.arrays, **dropped)
         else:
             graphs = self._listed(items, single=_is_one_graph(items))
-            self._arrays = GraphArrays.join(
-                [graph_parts(i, g, self._attributes, directed) for i, g in enumerate(graphs)]
-            )
+            parts = [
+                graph_parts(i, g, self.attribute_names, directed) for i, g in enumerate(graphs)
+            ]
+            try:
+                self._arrays = GraphArrays.join(parts)
+            except BadAttributesError as error:
+                if node_attributes != USUAL.node_attributes:
+                    raise
+                # The user never asked for them, and most measures do not need them.
+                notify(f"node attributes are left out, because {error}")
+                self._arrays = GraphArrays.join([p._replace(node_attributes=None) for p in parts])
             self._check_attributes(graphs)
         super().__init__(items, ids=ids, target=target)
 
     def _check_attributes(self, graphs: list[Any]) -> None:
         arrays = self.arrays
-        if self._attributes.node_label == "label" and graphs and all(map(looks_like_gml, graphs)):
+        if (
+            self.attribute_names.node_label == "label"
+            and graphs
+            and all(map(looks_like_gml, graphs))
+        ):
             notify(
                 "the nodes' labels look like names from a GML file, which no two graphs share: "
                 "if they are, pass Graphs(..., node_label=None)"
             )
         found = [getattr(arrays, field) for field in _FIELDS]
         for option, name, usual, values in zip(
-            Attributes._fields, self._attributes, USUAL, found, strict=True
+            Attributes._fields, self.attribute_names, USUAL, found, strict=True
         ):
             part = "node" if option.startswith("node") else "edge"
             is_optional = option != "node_label" or arrays.node_attributes is not None
@@ -105,11 +117,13 @@ class Graphs(Collection):
         is_smiles = isinstance(like, Molecules) and any(isinstance(g, str) for g in graphs)
         if is_smiles or any(is_instance(graph, "rdkit.Chem", "Mol") for graph in graphs):
             molecules: Any = Molecules(graphs)
-            if like is None or like._attributes == USUAL:
+            if like is None or like.attribute_names == USUAL:
                 return molecules  # type: ignore[no-any-return]
             graphs = molecules
         return (
-            cls(graphs) if like is None else cls(graphs, *like._attributes, directed=like._directed)
+            cls(graphs)
+            if like is None
+            else cls(graphs, *like.attribute_names, directed=like._directed)
         )
 
     def check_labels_match(self, other: "Graphs", part: str) -> None:
@@ -162,7 +176,7 @@ class Graphs(Collection):
         return len(self.arrays.directed)
 
     def _item(self, position: int) -> Any:
-        return to_networkx(self.arrays.select(slice(position, position + 1)), self._attributes)
+        return to_networkx(self.arrays.select(slice(position, position + 1)), self.attribute_names)
 
     def _keep(self, selection: Selection) -> None:
         if self._arrays is not None:

@@ -45,7 +45,7 @@ def parse_measure(text: str) -> Measure:
     for field in dataclasses.fields(classes[key]):
         if field.type is Measure:
             if field.name not in params:
-                raise ValueError(f"{name} needs a measure, as in {name}:{field.name}=dtw")
+                raise ValueError(f"{name} needs another measure: write {name}:{field.name}=NAME")
             inner[field.name] = parse_measure(params.pop(field.name))
     return classes[key](**inner).set_params(**{k: _value(value) for k, value in params.items()})
 

@@ -92,8 +92,9 @@ class Measure(Comparable):
     def __call__(self, first: Any, second: Any) -> float:
         """The value for one pair of items."""
         pair = self.collect([first, second])
-        first, second = pair.part(slice(0, 1)), pair.part(slice(1, 2))
-        return float(fill_matrix(self, first, second, Workers(1))[0, 0])
+        workers = Workers(1)
+        # Resolved on both items, so that their order does not matter.
+        return float(fill_matrix(self.resolved(pair, workers), pair[:1], pair[1:], workers)[0, 0])
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         """The parameters, as scikit-learn asks for them.

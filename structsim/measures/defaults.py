@@ -7,6 +7,7 @@ from structsim.data.series import Series
 from structsim.data.strings import Strings
 from structsim.measures.base import Measure
 from structsim.measures.graph.weisfeiler_lehman import WeisfeilerLehman
+from structsim.measures.graph.wiener import Wiener
 from structsim.measures.molecule.morgan import Morgan
 from structsim.measures.rbf import RBF
 from structsim.measures.series.dtw import DTW
@@ -24,8 +25,11 @@ def default_measure(items: Collection) -> Measure:
     return DTW() if isinstance(items, Series) else Jaccard()
 
 
-def as_kernel(measure: Measure, normalize: bool = True) -> Measure:
-    """What a learner is given: the RBF of a distance, or a similarity's cosine."""
-    if measure.is_distance:
-        return RBF(measure)
-    return measure.normalized() if normalize else measure
+def as_kernel(measure: Measure) -> Measure:
+    """What a learner is given: a similarity's cosine, or else an RBF.
+
+    The cosine of two single numbers is always 1, so the Wiener kernel gets the RBF too.
+    """
+    return (
+        RBF(measure) if measure.is_distance or isinstance(measure, Wiener) else measure.normalized()
+    )

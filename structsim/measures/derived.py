@@ -66,7 +66,9 @@ class Normalized(_Derived):
     def _normalize(self, inner: Comparison, workers: Workers) -> Comparison:
         if self.measure.is_normalized:
             return inner
-        return Mapped(inner, _cosine, inner.self_values(workers))
+        # Roots first, because the product of two huge values would overflow.
+        rows, columns = (np.sqrt(values.clip(0)) for values in inner.self_values(workers))
+        return Mapped(inner, _cosine, (rows, columns))
 
     def __repr__(self) -> str:
         return f"{self.measure!r}.normalized()"
@@ -128,9 +130,9 @@ def _cosine(tile: Array, row_values: Array, column_values: Array) -> None:
     for row in range(len(tile)):
         cells, own = tile[row], row_values[row]
         for column in range(len(cells)):
-            # One root of the product, so that equal items give exactly 1.
             product = own * column_values[column]
-            cosine = cells[column] / math.sqrt(product) if product > 0 else 0.0
+            cosine = cells[column] / product if product > 0 else 0.0
+            # Equal items give exactly 1.
             cells[column] = 1.0 if abs(cosine - 1) < _LAST_DIGITS else cosine
 
 

@@ -65,10 +65,10 @@ class RBF(Measure):
                 resolved.distance.as_distance(), sample, None, workers or Workers()
             )
             powers = distances[distances > 1e-100] ** self.power
-            if not powers.size:
+            if size < 3 or not powers.size:
                 notify(
-                    "gamma='auto' needs reference items that differ, so gamma is 1: give a number, "
-                    "or call resolved(items) first"
+                    "gamma='auto' means little without three reference items that differ: "
+                    "give a number, or call resolved(items) first"
                 )
             resolved.gamma = float(1 / np.median(powers)) if powers.size else 1.0
         return resolved

@@ -1,3 +1,5 @@
+from random import Random
+
 import igraph
 import networkx as nx
 import numpy as np
@@ -73,6 +75,36 @@ def test_a_negative_cycle_is_an_error_and_rounding_is_not_one(method):
             ss.shortest_paths(graph, method)
     level = np.array([[0, -0.1, 0], [0, 0, -0.2], [0.3, 0, 0]])
     assert_allclose(ss.shortest_paths(level, method)[0], [0, -0.1, -0.3])
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_rounding_does_not_build_up_over_many_cycles_of_length_zero(method):
+    heights, graph = (
+        np.random.default_rng(0).integers(99, size=70) / 10,
+        nx.complete_graph(70, nx.DiGraph),
+    )
+    nx.set_edge_attributes(
+        graph, {(a, b): round(heights[a] - heights[b], 1) for a, b in graph.edges}, "weight"
+    )
+    assert_allclose(ss.shortest_paths(graph, method), heights[:, None] - heights, atol=1e-10)
+
+
+def test_infinity_in_a_matrix_is_no_edge():
+    distances = ss.shortest_paths([[0, 1, np.inf], [1, 0, np.inf], [np.inf, np.inf, 0]])
+    assert_array_equal(ss.shortest_paths(distances), distances)
+    assert (distances[0, 2], ss.wiener_index(distances)) == (np.inf, 1)
+
+
+def test_only_what_the_pattern_carries_must_agree():
+    graph = nx.Graph([(0, 1, {"weight": 2, "label": "a"}), (1, 2, {"weight": 3, "label": "b"})])
+    assert ss.find_subgraph(graph, P3)
+    assert ss.find_subgraph(ss.Graphs([graph]), nx.Graph([(0, 1, {"weight": 3})]))
+    assert ss.find_subgraph(graph, nx.Graph([(0, 1, {"weight": 4})])) is None
+
+
+def test_thousands_of_interchangeable_nodes_are_no_obstacle():
+    star = nx.disjoint_union(nx.star_graph(20_000), nx.empty_graph(5000))
+    assert ss.is_isomorphic(star, renumbered(star, Random(0)))
 
 
 def test_weights_can_be_named_or_left_out():

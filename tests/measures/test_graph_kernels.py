@@ -96,6 +96,29 @@ def test_attributes_are_used_and_their_unit_does_not_matter(measure):
         ss.distances(measure, [P3], plain)
 
 
+def test_attributes_that_nobody_asked_for_break_nothing():
+    with pytest.warns(ss.StructsimWarning) as notes:
+        assert ss.ShortestPath()(labelled(P3, [{}, {}, {}], "attributes"), P3) == 5
+    assert "left out" in str(notes[0].message)
+
+
+def test_rounding_noise_is_not_scaled_up():
+    noisy = labelled(P3, [0.1 + 0.2, 0.3, 0.3], "attributes")
+    assert ss.GraphHopper()(noisy, noisy) == pytest.approx(ss.GraphHopper()(P3, P3))
+
+
+@pytest.mark.parametrize(
+    "measure", [ss.RandomWalk(), ss.GraphHopper(), ss.WassersteinWL(attributes=True)], ids=str
+)
+def test_a_pairs_order_does_not_matter_with_auto_parameters(measure):
+    x, y = with_points(P3), with_points(K8, 50)
+    assert measure(x, y) == pytest.approx(measure(y, x))
+
+
+def test_huge_values_can_be_normalised():
+    assert_array_equal(ss.gram(ss.RandomWalk(0.5, steps=130).normalized(), [K8, K8]), 1)
+
+
 def test_features_of_a_measure_with_an_auto_parameter_line_up():
     measure, train, new = (
         ss.HashedAttributes(ss.VertexHistogram()),
@@ -126,10 +149,14 @@ def test_features_of_a_measure_with_an_auto_parameter_line_up():
         (lambda: ss.Propagation()(-np.ones((2, 2)), P3), "negative edge weight"),
         (lambda: ss.GraphEditDistance(edge_cost=-1), "edge_cost"),
         (
-            lambda: ss.Graphs([labelled(P3, [[1], [2]], "attributes")]),
-            "item 0 lacks node attributes",
+            lambda: ss.Graphs([labelled(P3, [[1], [2]], "x")], node_attributes="x"),
+            "item 0 are missing",
         ),
-        (lambda: ss.Graphs([labelled(P3, [1, np.nan, 2], "attributes")]), "NaN"),
+        (
+            lambda: ss.HashedAttributes(ss.Graphlets())(with_points(P3), with_points(K3)),
+            "reads no node labels",
+        ),
+        (lambda: ss.Graphs([labelled(P3, [1, np.nan, 2], "x")], node_attributes="x"), "NaN"),
     ],
 )
 def test_bad_input_is_named(make, message):

@@ -73,7 +73,7 @@ def test_auto_gamma_is_fixed_from_the_reference():
     assert measure.resolved(y).gamma == 1 / 4
     assert measure.gamma == "auto"
     assert_array_equal(ss.gram(measure, x, y), ss.gram(ss.RBF(ss.DTW(), 1 / 4), x, y))
-    with pytest.warns(ss.StructsimWarning, match="so gamma is 1"):
+    with pytest.warns(ss.StructsimWarning, match="three reference items"):
         assert measure([1], [2]) == np.exp(-1)
 
 

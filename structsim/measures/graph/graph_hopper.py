@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 
@@ -14,9 +14,8 @@ from structsim.engine.machine import require_memory
 from structsim.engine.workers import Workers
 from structsim.measures.base import sides
 from structsim.measures.graph.algorithms.attributes import (
+    Scaled,
     attributes_of,
-    check_scale,
-    resolved_scale,
 )
 from structsim.measures.graph.algorithms.flood import flood
 from structsim.measures.graph.algorithms.views import Adjacency, node_hashes
@@ -25,7 +24,7 @@ from structsim.messages import check_choice, check_flag, check_integer
 
 
 @dataclass
-class GraphHopper(PairMeasure[Graphs]):
+class GraphHopper(Scaled, PairMeasure[Graphs]):
     """Compare the nodes along all pairs of equally long shortest paths (Feragen et al., 2013).
 
     k(G, H) sums a node kernel over the i-th nodes of each shortest path of G and each of H with as
@@ -49,18 +48,13 @@ class GraphHopper(PairMeasure[Graphs]):
     def check(self) -> None:
         check_choice("node_kernel", self.node_kernel, ("gaussian", "linear"))
         check_flag("labels", self.labels)
-        check_scale(self.scale)
+        super().check()
         if self.max_length is not None:
             check_integer("max_length", self.max_length, 0)
 
     @property
     def is_psd(self) -> bool:
         return True
-
-    def resolved(self, reference: Any, workers: Workers | None = None) -> Self:
-        resolved = super().resolved(reference, workers)
-        resolved.scale = resolved_scale(self.scale, self.collect(reference))
-        return resolved
 
     def compare(self, x: Graphs, y: Graphs | None, workers: Workers) -> Comparison:
         collections = sides(x, y)

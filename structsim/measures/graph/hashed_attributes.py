@@ -2,21 +2,19 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 
 from structsim.compiled.hashing import combined
 from structsim.data.graphs import Graphs
 from structsim.data.ragged import Array
-from structsim.engine.workers import Workers
 from structsim.measures.base import Measure
 from structsim.measures.feature.counts import Counts
 from structsim.measures.feature.measure import FeatureMeasure
 from structsim.measures.graph.algorithms.attributes import (
+    Scaled,
     attributes_of,
-    check_scale,
-    resolved_scale,
 )
 from structsim.measures.graph.algorithms.views import node_hashes, relabelled
 from structsim.measures.graph.frameworks import check_takes_graphs
@@ -24,7 +22,7 @@ from structsim.messages import check_flag, check_integer, check_positive
 
 
 @dataclass
-class HashedAttributes(FeatureMeasure[Graphs]):
+class HashedAttributes(Scaled, FeatureMeasure[Graphs]):
     """Count ``base``'s features under ``draws`` random labellings (Morris et al., 2016).
 
     Each labelling projects the attributes, divided by ``scale``, on a Gaussian direction, and cuts
@@ -67,18 +65,22 @@ class HashedAttributes(FeatureMeasure[Graphs]):
         check_integer("draws", self.draws, 1, 10_000)
         check_positive("bin_width", self.bin_width)
         check_flag("labels", self.labels)
-        check_scale(self.scale)
+        super().check()
         check_integer("seed", self.seed, 0, 2**32 - 1)
-
-    def resolved(self, reference: Any, workers: Workers | None = None) -> Self:
-        resolved = super().resolved(reference, workers)
-        resolved.scale = resolved_scale(self.scale, self.collect(reference))
-        return resolved
 
     def check_items(self, x: Graphs, y: Graphs) -> None:
         x.check_attributes_match(y, needed_by=self)
         if self.labels:
             x.check_labels_match(y, "node")
+        clique = Graphs([1 - np.eye(5)])
+        probes = [
+            clique.with_arrays(relabelled(clique.arrays, np.full(5, n, np.uint64))) for n in (0, 1)
+        ]
+        first, second = (self._counter.count(probe).ids for probe in probes)
+        if np.array_equal(first, second):
+            raise ValueError(
+                f"{self.base!r} reads no node labels, and so no attributes: choose another base"
+            )
         self._counter.check_items(next(self._labellings(x)), next(self._labellings(y)))
 
     def occurrences(self, items: Graphs) -> Array:

@@ -18,8 +18,8 @@ from structsim.measures.graph.algorithms.radius import spectral_radii
 from structsim.measures.pair import PairMeasure, Prepared
 from structsim.messages import check_flag, check_integer, is_auto, quoted
 
-# Nearer to 1 than this, a series converges in name only: it would take 40 million terms.
-_LARGEST_RATIO = 1 - 1e-6
+# Nearer to 1 than this, a series converges in name only: it takes over 300,000 terms.
+_LARGEST_RATIO = 0.9999
 
 
 @dataclass
@@ -124,9 +124,9 @@ class RandomWalk(PairMeasure[Graphs]):
                     worst, culprits = radius, (collections[0].ids[i], collections[-1].ids[j])
         if culprits:
             raise ValueError(
-                f"the walks of graphs {quoted(culprits[0])} and {quoted(culprits[1])} diverge at "
-                f"decay={self.decay:.6g}: the series converges only below {1 / worst:.6g}, so "
-                "lower decay, or give steps"
+                f"the walks of graphs {quoted(culprits[0])} and {quoted(culprits[1])} diverge, or "
+                f"nearly, at decay={self.decay:.6g}: the series converges only below "
+                f"{1 / worst:.6g}, so use at most {0.98 / worst:.3g}, or give steps"
             )
 
 

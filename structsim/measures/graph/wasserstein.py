@@ -1,7 +1,7 @@
 """The Wasserstein Weisfeiler-Lehman distance."""
 
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 
@@ -12,9 +12,8 @@ from structsim.engine.workers import Workers
 from structsim.measures.base import sides
 from structsim.measures.feature.counts import Counts
 from structsim.measures.graph.algorithms.attributes import (
+    Scaled,
     attributes_of,
-    check_scale,
-    resolved_scale,
 )
 from structsim.measures.graph.algorithms.views import edge_weights
 from structsim.measures.graph.weisfeiler_lehman import WeisfeilerLehman
@@ -23,7 +22,7 @@ from structsim.messages import check_flag, quoted
 
 
 @dataclass
-class WassersteinWL(PairMeasure[Graphs]):
+class WassersteinWL(Scaled, PairMeasure[Graphs]):
     """The least mean cost of moving one graph's nodes onto the other's (Togninalli et al., 2019).
 
     With ``labels``, a move costs the share of Weisfeiler-Lehman levels at which the nodes differ.
@@ -48,7 +47,7 @@ class WassersteinWL(PairMeasure[Graphs]):
         WeisfeilerLehman(self.iterations)
         check_flag("labels", self.labels)
         check_flag("attributes", self.attributes)
-        check_scale(self.scale)
+        super().check()
         if not self.labels and not self.attributes:
             raise ValueError("there is nothing to compare: set labels, attributes or both")
 
@@ -59,11 +58,6 @@ class WassersteinWL(PairMeasure[Graphs]):
     @property
     def is_metric(self) -> bool:
         return True
-
-    def resolved(self, reference: Any, workers: Workers | None = None) -> Self:
-        resolved = super().resolved(reference, workers)
-        resolved.scale = resolved_scale(self.scale, self.collect(reference))
-        return resolved
 
     def compare(self, x: Graphs, y: Graphs | None, workers: Workers) -> Comparison:
         collections = sides(x, y)

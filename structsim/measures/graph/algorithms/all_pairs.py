@@ -17,8 +17,13 @@ from structsim.measures.graph.algorithms.floyd_warshall import (
     floyd_warshall,
     padded_matrix,
 )
-from structsim.measures.graph.algorithms.traversal import Traversal, rounding_of
-from structsim.measures.graph.algorithms.views import edge_weights, node_names, one_graph
+from structsim.measures.graph.algorithms.traversal import Traversal, rounding_of, without_negatives
+from structsim.measures.graph.algorithms.views import (
+    edge_weights,
+    node_names,
+    one_graph,
+    without_infinities,
+)
 from structsim.messages import check_choice, quoted
 
 _METHODS = ("auto", "floyd-warshall", "dijkstra", "bfs")
@@ -37,6 +42,8 @@ class Paths:
     def __getitem__(self, ends: tuple[Hashable, Hashable]) -> list[Hashable] | None:
         from scipy.sparse import csgraph, csr_array
 
+        if not isinstance(ends, tuple) or len(ends) != 2:
+            raise TypeError("a path has two ends: write paths[a, b]")
         for name in ends:
             if name not in self._numbers:
                 raise ValueError(f"the graph has no node {quoted(name)}")
@@ -68,16 +75,16 @@ def shortest_paths(
     """The distance from each node of a graph to each other, in the graph's order of nodes.
 
     It is ``inf`` where there is no path. Weights are lengths, and may be negative in a directed
-    graph unless a cycle is; ``weight=None`` counts hops. In a matrix, 0 means no edge. ``method``
-    is ``"floyd-warshall"``, ``"dijkstra"`` or ``"bfs"``, by default the quickest that applies.
-    With ``return_paths``, the result is the distances and a ``Paths``.
+    graph unless a cycle is; ``weight=None`` counts hops. In a matrix, 0 or inf is no edge.
+    ``method`` is ``"floyd-warshall"``, ``"dijkstra"`` or ``"bfs"``, by default the quickest that
+    applies. With ``return_paths``, the result is the distances and a ``Paths``.
 
     >>> distances, paths = shortest_paths([[0, 1, 5], [0, 0, 2], [0, 0, 0]], return_paths=True)
     >>> distances[0], paths[0, 2], paths[2, 0]
     (array([0., 1., 3.]), [0, 1, 2], None)
     """
     check_choice("method", method, _METHODS)
-    workers = Workers(threads, progress)
+    workers, graph = Workers(threads, progress), without_infinities(graph)
     if weight is not None and not return_paths and _suits_floyd_warshall(graph, method):
         return _from_dense(graph, workers)
     arrays = one_graph(graph, weight)
@@ -113,7 +120,7 @@ def _suits_floyd_warshall(graph: Any, method: str) -> bool:
         return False
     if (
         not 0 < len(graph) == graph.shape[1]
-        or not -LARGEST_VALUE <= float(graph.min()) <= float(graph.max()) <= LARGEST_VALUE
+        or not 0 <= float(graph.min()) <= float(graph.max()) <= LARGEST_VALUE
     ):
         return False
     is_dense = len(graph) ** 3 * SECONDS_PER_STEP < 1e-7 * np.count_nonzero(graph)
@@ -125,17 +132,22 @@ def _from_dense(weights: Array, workers: Workers) -> Array:
     _check_size(nodes)
     matrix = padded_matrix(nodes)
     np.copyto(matrix[:nodes, :nodes], weights, where=weights != 0)
-    distances = floyd_warshall(matrix, nodes, rounding_of(weights), workers)
+    distances = floyd_warshall(matrix, nodes, workers)
     if np.array_equal(weights[0], weights[:, 0]) and np.array_equal(weights, weights.T):
         _symmetrize(distances)
     return distances
 
 
 def _by_floyd_warshall(graph: GraphArrays, nodes: int, workers: Workers) -> Array:
-    (sources, targets, edges), weights = graph.arcs(), edge_weights(graph)
+    sources, targets, edges = graph.arcs()
+    weights, heights = without_negatives(sources, targets, edge_weights(graph)[edges], nodes)
     matrix = padded_matrix(nodes)
-    np.minimum.at(matrix.reshape(-1), sources * np.int64(len(matrix)) + targets, weights[edges])
-    return floyd_warshall(matrix, nodes, rounding_of(weights), workers)
+    np.minimum.at(matrix.reshape(-1), sources * np.int64(len(matrix)) + targets, weights)
+    distances = floyd_warshall(matrix, nodes, workers)
+    if heights is not None:
+        distances += heights
+        distances -= heights[:, None]
+    return distances
 
 
 def _by_dijkstra(graph: GraphArrays, nodes: int, workers: Workers) -> Array:

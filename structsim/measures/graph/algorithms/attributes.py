@@ -1,29 +1,40 @@
 """The ``scale`` that node attributes are divided by: a number, one for each, or ``"auto"``."""
 
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
+from structsim.data.graphs import Graphs
 from structsim.data.ragged import Array
-from structsim.messages import is_auto
+from structsim.engine.workers import Workers
+from structsim.measures.base import Measure
+from structsim.messages import check_positive, is_auto
 
 
-def check_scale(scale: Any) -> None:
-    for value in scale if isinstance(scale, list | tuple | np.ndarray) else [scale]:
-        is_auto("scale", value)
+class Scaled(Measure):
+    """A graph measure with a ``scale`` field."""
+
+    scale: Any
+
+    def check(self) -> None:
+        if np.ndim(self.scale):
+            for value in self.scale:
+                check_positive("each scale", value)
+        else:
+            is_auto("scale", self.scale)
+
+    def resolved(self, reference: Any, workers: Workers | None = None) -> Self:
+        """``"auto"`` is each attribute's standard deviation, or 1 where it is constant."""
+        resolved = super().resolved(reference, workers)
+        if isinstance(self.scale, str):
+            values, resolved.scale = Graphs.of(reference).arrays.node_attributes, 1.0
+            if values is not None and len(values):
+                varies = np.ptp(values, axis=0) > 1e-12 * np.abs(values).max(axis=0)
+                resolved.scale = tuple(np.where(varies, values.std(axis=0), 1.0).tolist())
+        return resolved
 
 
-def resolved_scale(scale: Any, reference: Any) -> Any:
-    """``"auto"`` is each attribute's standard deviation, or 1 where it is constant."""
-    if not isinstance(scale, str):
-        return scale
-    values = reference.arrays.node_attributes
-    if values is None or not len(values):
-        return 1.0
-    return tuple(np.where(np.ptp(values, axis=0) > 0, values.std(axis=0), 1.0).tolist())
-
-
-def attributes_of(items: Any, scale: Any) -> Array:
+def attributes_of(items: Graphs, scale: Any) -> Array:
     """A row for each node, which is empty if the graphs have no attributes."""
     values = items.arrays.node_attributes
     if values is None:

@@ -10,7 +10,6 @@ from structsim.compiled.jit import jit
 from structsim.compiled.lanes import aligned_zeros, lane_count, load, minimum, splat, store
 from structsim.data.ragged import Array
 from structsim.engine.workers import Workers
-from structsim.measures.graph.algorithms.traversal import NegativeCycleError
 
 _REGISTERS = 2
 _LANES = lane_count(np.float64, _REGISTERS)
@@ -27,18 +26,17 @@ def padded_matrix(nodes: int) -> Array:
     return matrix
 
 
-def floyd_warshall(matrix: Array, nodes: int, slack: float, workers: Workers) -> Array:
-    """The distances, in the memory of ``matrix``. A cycle above ``-slack`` counts as 0."""
+def floyd_warshall(matrix: Array, nodes: int, workers: Workers) -> Array:
+    """The distances, in the memory of ``matrix``. No length may be negative."""
     size = len(matrix)
-    np.fill_diagonal(matrix, np.minimum(matrix.diagonal(), 0))
+    np.fill_diagonal(matrix, 0)
     packed = aligned_zeros((size // _LANES, _PIVOTS, _LANES))
     # A bar for each block of pivots would flicker, so there is one for all of them.
     inner, seconds = Workers(workers.threads, False), _PIVOTS * size**2 * SECONDS_PER_STEP
 
     def take_pivots(first: int) -> None:
         last = min(first + _PIVOTS, size)
-        if not _close(matrix[first:last, first:last], slack):
-            raise NegativeCycleError
+        _close(matrix[first:last, first:last])
         _pack(matrix[first:last], packed)
         _relax(matrix[first:last], first, last - first, packed)
         _pack(matrix[first:last], packed)
@@ -59,23 +57,17 @@ def floyd_warshall(matrix: Array, nodes: int, slack: float, workers: Workers) ->
     flat = matrix.reshape(-1)
     for row in range(1, nodes * (size > nodes)):
         flat[row * nodes : (row + 1) * nodes] = matrix[row, :nodes]
-    distances = flat[: nodes * nodes].reshape(nodes, nodes)
-    np.fill_diagonal(distances, 0)
-    return distances
+    return flat[: nodes * nodes].reshape(nodes, nodes)
 
 
 @jit
-def _close(block: Array, slack: float) -> bool:
-    """The plain algorithm on the pivots' own block. False if a cycle is negative."""
+def _close(block: Array) -> None:
+    """The plain algorithm on the pivots' own block."""
     for pivot in range(len(block)):
-        if block[pivot, pivot] < -slack:
-            return False
-        block[pivot, pivot] = 0
         for row in range(len(block)):
             via = block[row, pivot]
             for column in range(len(block)):
                 block[row, column] = min(block[row, column], via + block[pivot, column])
-    return True
 
 
 @jit

@@ -14,7 +14,7 @@ from structsim.engine.workers import Workers
 from structsim.measures.graph.algorithms.flood import Hops, flood
 from structsim.measures.graph.algorithms.traversal import Traversal
 from structsim.measures.graph.algorithms.views import one_graph, simple
-from structsim.messages import check_choice
+from structsim.messages import check_choice, check_flag
 
 _NODES_PER_TASK = 2**18
 
@@ -30,6 +30,7 @@ def wiener_index(
     >>> wiener_index([[0, 1, 0], [1, 0, 1], [0, 1, 0]])
     4.0
     """
+    check_flag("mean", mean)
     return float(wiener_indices(one_graph(graph, weight), mean, Workers(threads))[0])
 
 

@@ -1,6 +1,10 @@
 """Isomorphism and subgraph isomorphism, on igraph."""
 
+import contextlib
+import copy
 from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -8,14 +12,26 @@ import numpy as np
 from structsim.compiled.hashing import combined
 from structsim.data.graph_arrays import GraphArrays
 from structsim.data.graphs import Graphs
-from structsim.data.ragged import Array, item_sums, sizes_of
+from structsim.data.ragged import Array, item_sums
 from structsim.measures.graph.algorithms.views import (
+    as_single,
     edge_hashes,
     edge_weights,
     node_hashes,
     node_names,
 )
 from structsim.measures.graph.weisfeiler_lehman import WeisfeilerLehman
+
+
+@contextlib.contextmanager
+def _interruptible() -> Iterator[None]:
+    """igraph wraps a Ctrl-C in a SystemError."""
+    try:
+        yield
+    except SystemError as error:
+        if isinstance(error.__cause__, KeyboardInterrupt):
+            raise error.__cause__ from None
+        raise
 
 
 class Coloured:
@@ -25,12 +41,15 @@ class Coloured:
         graph = graphs.select(slice(position, position + 1))
         self.nodes, self.directed = int(graph.node_offsets[1]), bool(graph.directed[0])
         self.ends, self.node_colours = graph.edges.astype(np.int64), node_hashes(graph)
-        self._is_loop = self.ends[:, 0] == self.ends[:, 1]
         for values in () if graph.node_attributes is None else graph.node_attributes.T:
             self.node_colours = combined(self.node_colours, (values + 0.0).view(np.uint64))
         self.edge_colours = combined(
             edge_hashes(graph), (edge_weights(graph) + 0.0).view(np.uint64)
         )
+
+    @property
+    def _is_loop(self) -> Array:
+        return np.array(self.ends[:, 0] == self.ends[:, 1])
 
     def colours(self) -> Array:
         return np.concatenate(
@@ -48,12 +67,29 @@ class Coloured:
 
     def canonical_places(self) -> Array:
         """A new number for each node, by which isomorphic graphs become equal."""
+        # igraph takes quadratic time over interchangeable nodes, so one stands for all its twins.
+        _, firsts, twin_of, twins = np.unique(self._surroundings(), True, True, True)
+        kept = np.isin(self.ends, firsts).all(axis=1)
+        merged = copy.copy(self)
+        merged.nodes, merged.node_colours = len(firsts), combined(self.node_colours[firsts], twins)
+        merged.ends, merged.edge_colours = twin_of[self.ends[kept]], self.edge_colours[kept]
+        return np.argsort(np.argsort(merged._canonical_order()[twin_of]))
+
+    def _surroundings(self) -> Array:
+        """A hash of each node's colour and of its edges, with the very nodes that they lead to."""
+        sums = combined(self.node_colours, 0)
+        for side, (own, other) in enumerate((self.ends.T, self.ends.T[::-1])):
+            far_ends = np.where(own == other, self.nodes, other) * 2 + side * self.directed
+            np.add.at(sums, own, combined(self.edge_colours, far_ends))
+        return sums
+
+    def _canonical_order(self) -> Array:
         graph, ranks = self.subdivided(), np.unique(self.colours(), return_inverse=True)[1]
         graph.vs["old"] = range(graph.vcount())
+        with _interruptible():
+            permutation = graph.canonical_permutation(color=ranks.tolist())
         # By way of permute_vertices, because igraph 1.0 inverted the meaning of both permutations.
-        old = np.array(
-            graph.permute_vertices(graph.canonical_permutation(color=ranks.tolist())).vs["old"], int
-        )
+        old = np.array(graph.permute_vertices(permutation).vs["old"], int)
         return np.argsort(old[old < self.nodes])
 
     def edges(self, places: Array) -> Array:
@@ -92,26 +128,33 @@ def duplicate_groups(graphs: Any) -> Array:
 
 def is_isomorphic(first: Any, second: Any) -> bool:
     """Whether two graphs differ only in how their nodes are numbered. See ``duplicate_groups``."""
-    return bool(duplicate_groups([first, second])[1] == 0)
+    graphs = [Coloured(as_single(graph).arrays, 0) for graph in (first, second)]
+    if not np.array_equal(np.sort(graphs[0].colours()), np.sort(graphs[1].colours())):
+        return False
+    return len({graph.certificate(graph.canonical_places()) for graph in graphs}) == 1
 
 
 def find_subgraph(graph: Any, pattern: Any, induced: bool = False) -> dict[Any, Any] | None:
     """Where the pattern lies in the graph, as {pattern's node: graph's node}, or None.
 
-    Labels, weights and node attributes must agree. With ``induced``, the graph may have no other
-    edges among those nodes. The search is exact, and can take exponential time.
+    Whichever of labels, weights and node attributes the pattern has must agree. With ``induced``,
+    the graph may have no other edges among those nodes.
+    The search is exact, and can take exponential time.
 
     >>> find_subgraph([[0, 1, 0], [0, 0, 2], [0, 0, 0]], [[0, 2], [0, 0]])
     {0: 1, 1: 2}
     """
-    both = Graphs.of([graph, pattern]).arrays
-    if len(set(both.directed[sizes_of(both.edge_offsets) > 0])) > 1:
+    host, guest = as_single(graph).arrays, as_single(pattern).arrays
+    if len(host.edges) and len(guest.edges) and host.directed[0] != guest.directed[0]:
         raise ValueError("one graph is directed and the other is not: convert one of them")
-    whole, part = Coloured(both, 0), Coloured(both, 1)
+    carried = ("node_labels", "edge_labels", "weights", "node_attributes")
+    unasked: dict[str, Any] = {name: None for name in carried if getattr(guest, name) is None}
+    whole, part = Coloured(replace(host, **unasked), 0), Coloured(guest, 0)
     part.directed = whole.directed
     if Counter(part.colours().tolist()) - Counter(whole.colours().tolist()):
         return None
-    places = _search(whole, part, induced) if part.nodes else []
+    with _interruptible():
+        places = _search(whole, part, induced) if part.nodes else []
     if places is None:
         return None
     names = node_names(graph, whole.nodes)

@@ -18,17 +18,27 @@ class Reached(NamedTuple):
     distances: Array
 
 
-class NegativeCycleError(ValueError):
-    def __init__(self) -> None:
-        super().__init__(
-            "the graph has a cycle of negative length, so no path is shortest: change its "
-            "weights (an undirected edge with a negative weight is such a cycle)"
-        )
-
-
 def rounding_of(weights: Array) -> float:
     """A cycle no more negative than this is taken to have length 0."""
     return -1e-12 * float(weights.min(initial=0))
+
+
+def without_negatives(
+    sources: Array, targets: Array, weights: Array, nodes: int
+) -> tuple[Array, Array | None]:
+    """Johnson's method: new weights for the arcs, and the nodes' heights if they were needed.
+
+    A path's true length is its new one plus the rise in height from its start to its end.
+    """
+    if weights.min(initial=0) >= 0:
+        return weights, None
+    heights = np.zeros(nodes)
+    if not _bellman_ford(sources, targets, weights, rounding_of(weights), nodes + 1, heights):
+        raise ValueError(
+            "the graph has a cycle of negative length, so no path is shortest: change its "
+            "weights (an undirected edge with a negative weight is such a cycle)"
+        )
+    return np.maximum(weights + heights[sources] - heights[targets], 0), heights
 
 
 class Traversal:
@@ -39,18 +49,15 @@ class Traversal:
         # The most that each node can reach.
         self.reach: Array = np.repeat(sizes, sizes)
         self._starts, self._targets = adjacency.starts.view(np.uint64), adjacency.targets
-        self._weights = None if graphs.weights is None else graphs.weights[adjacency.edges]
-        self._heights = None
-        if self._weights is not None and self._weights.min(initial=0) < 0:
-            # Johnson's method: add the drop in height to each arc, and none is negative.
-            self._heights, slack = np.zeros(len(self.reach)), rounding_of(self._weights)
-            sources, rounds = owners(adjacency.starts), sizes.max() + 1
-            if not _bellman_ford(
-                sources, self._targets, self._weights, slack, rounds, self._heights
-            ):
-                raise NegativeCycleError
-            drops = self._heights[sources] - self._heights[self._targets]
-            self._weights = np.maximum(self._weights + drops, 0)
+        self._weights = self._heights = None
+        if graphs.weights is not None:
+            sources, weights = (
+                owners(adjacency.starts).astype(np.uint32),
+                graphs.weights[adjacency.edges],
+            )
+            self._weights, self._heights = without_negatives(
+                sources, self._targets, weights, len(self.reach)
+            )
 
     def search(self, sources: slice) -> Reached:
         reach = self.reach[sources]

@@ -7,7 +7,7 @@ import numpy as np
 
 from structsim.compiled.hashing import combined
 from structsim.compiled.jit import jit
-from structsim.data.collection import is_instance
+from structsim.data.collection import as_numbers, is_instance
 from structsim.data.graph_arrays import GraphArrays
 from structsim.data.graphs import Graphs
 from structsim.data.labels import Labels, label_hashes
@@ -40,15 +40,30 @@ def _order_by_source(sources: Array, cursors: Array, order: Array) -> None:
         cursors[sources[arc]] += 1
 
 
+def as_single(graph: Any, like: Graphs | None = None) -> Graphs:
+    """One graph, or a collection of just one, as a collection."""
+    if isinstance(graph, Graphs) and len(graph) == 1:
+        return graph if like is None else Graphs(graph, *like.attribute_names)
+    is_row = isinstance(graph, list) and all(
+        isinstance(r, list | tuple | np.ndarray) and np.ndim(r) == 1 for r in graph[:1]
+    )
+    if isinstance(graph, list | Graphs) and not is_row:
+        raise TypeError("got a list of graphs where one graph is expected: pass one of them")
+    return Graphs.of([graph], like)
+
+
 def one_graph(graph: Any, weight: str | None) -> GraphArrays:
     """A single graph's structure and weights."""
-    if (
-        isinstance(graph, list | Graphs)
-        and len(graph)
-        and not isinstance(graph[0], list | tuple | np.ndarray)
-    ):
-        raise TypeError("got a list of graphs where one graph is expected: pass one of them")
-    return Graphs.of([graph], like=Graphs([], None, None, weight, None)).arrays
+    return as_single(without_infinities(graph), Graphs([], None, None, weight, None)).arrays
+
+
+def without_infinities(graph: Any) -> Any:
+    """In a matrix of lengths, infinity is the other usual way to write that there is no edge."""
+    if isinstance(graph, list) and all(isinstance(row, list) for row in graph):
+        graph = graph if (matrix := as_numbers(graph)) is None else matrix
+    if type(graph) is np.ndarray and graph.dtype.kind == "f" and graph.max(initial=0) == np.inf:
+        return np.where(graph == np.inf, 0, graph)
+    return graph
 
 
 def node_names(graph: Any, nodes: int) -> list[Any]:
