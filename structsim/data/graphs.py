@@ -26,8 +26,8 @@ class Graphs(Collection):
     """Graphs from networkx, igraph or adjacency matrices.
 
     ``node_label``, ``edge_label``, ``weight`` and ``node_attributes`` (a number or a vector) name
-    the attributes to read; None leaves one out.
-    A matrix's entries are weights, and a symmetric matrix is undirected unless ``directed`` is set.
+    the attributes to read; None leaves one out. A matrix's entries are weights, and a symmetric
+    matrix is undirected unless ``directed`` is set.
 
     >>> import networkx as nx
     >>> Graphs([nx.path_graph(3), np.ones((2, 2))]).sizes
@@ -51,10 +51,8 @@ class Graphs(Collection):
         ids: Any = None,
         target: Any = None,
     ) -> None:
-        self.attribute_names, self._directed = (
-            Attributes(node_label, edge_label, weight, node_attributes),
-            directed,
-        )
+        self.attribute_names = Attributes(node_label, edge_label, weight, node_attributes)
+        self._directed = directed
         if isinstance(items, GraphArrays):
             self._arrays = items
         elif isinstance(items, Graphs):

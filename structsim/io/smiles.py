@@ -103,10 +103,8 @@ def _molecule_columns(rows: list[tuple[int, list[str]]]) -> list[int]:
 
 def _take_header(table: Table, column: str | None) -> None:
     """The header names the SMILES column, or else is a row of words above the first molecule."""
-    wanted, top = (
-        (column or "smiles").strip().casefold(),
-        [cells for _, cells in table.rows[:_HEADER_ROWS]],
-    )
+    wanted = (column or "smiles").strip().casefold()
+    top = [cells for _, cells in table.rows[:_HEADER_ROWS]]
     for position, cells in enumerate(top):
         if wanted in map(str.casefold, cells):
             return table.take_header(position)
