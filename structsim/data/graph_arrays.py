@@ -10,6 +10,9 @@ from structsim.data.collection import UNUSABLE, as_numbers, first_unusable
 from structsim.data.labels import BadLabelError, Labels
 from structsim.data.ragged import Array, Selection, offsets_of, owner_of, select, sizes_of
 
+# The fields of GraphArrays that a graph may lack.
+CARRIED = ("node_labels", "edge_labels", "weights", "node_attributes")
+
 
 class BadAttributesError(ValueError):
     """Node attributes that are not equally many finite numbers on every node."""

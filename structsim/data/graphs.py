@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 
 from structsim.data.collection import Collection, is_instance, is_sparse
-from structsim.data.graph_arrays import BadAttributesError, GraphArrays
+from structsim.data.graph_arrays import CARRIED, BadAttributesError, GraphArrays
 from structsim.data.graph_sources import (
     USUAL,
     Attributes,
@@ -18,8 +18,6 @@ from structsim.data.graph_sources import (
 )
 from structsim.data.ragged import Array, Selection, sizes_of
 from structsim.messages import notify, suggestion
-
-_FIELDS = ("node_labels", "edge_labels", "weights", "node_attributes")
 
 
 class Graphs(Collection):
@@ -56,7 +54,7 @@ class Graphs(Collection):
         if isinstance(items, GraphArrays):
             self._arrays = items
         elif isinstance(items, Graphs):
-            fields = zip(_FIELDS, self.attribute_names, strict=True)
+            fields = zip(CARRIED, self.attribute_names, strict=True)
             dropped: dict[str, Any] = {field: None for field, name in fields if name is None}
             self._arrays = replace(items.arrays, **dropped)
         else:
@@ -86,7 +84,7 @@ class Graphs(Collection):
                 "the nodes' labels look like names from a GML file, which no two graphs share: "
                 "if they are, pass Graphs(..., node_label=None)"
             )
-        found = [getattr(arrays, field) for field in _FIELDS]
+        found = [getattr(arrays, field) for field in CARRIED]
         for option, name, usual, values in zip(
             Attributes._fields, self.attribute_names, USUAL, found, strict=True
         ):

@@ -10,12 +10,12 @@ from structsim.compiled.hashing import combine, mix
 from structsim.compiled.jit import jit
 from structsim.data.graph_arrays import GraphArrays
 from structsim.data.graphs import Graphs
-from structsim.data.labels import label_hashes, label_names
+from structsim.data.labels import label_names
 from structsim.data.ragged import Array, batches, owner_of, sizes_of
 from structsim.measures.feature.counts import Counts
 from structsim.measures.feature.measure import OCCURRENCES_PER_BATCH, FeatureMeasure
 from structsim.measures.graph.algorithms.traversal import Traversal
-from structsim.measures.graph.algorithms.views import check_not_negative
+from structsim.measures.graph.algorithms.views import check_not_negative, node_hashes
 from structsim.messages import check_flag, check_positive
 
 
@@ -96,7 +96,7 @@ class ShortestPath(FeatureMeasure[Graphs]):
 
     def _pairs(self, graphs: GraphArrays) -> Iterator[_Pairs]:
         traversal = Traversal(graphs)
-        labels = label_hashes(graphs.node_labels if self.labels else None, len(traversal.reach))
+        labels = node_hashes(graphs, self.labels)
         directed = np.repeat(graphs.directed, sizes_of(graphs.node_offsets))
         for sources in batches(traversal.reach, 2 * OCCURRENCES_PER_BATCH):
             offsets, targets, distances = traversal.search(sources)

@@ -9,7 +9,7 @@ from structsim.compiled.hashing import combine, mix
 from structsim.compiled.jit import jit
 from structsim.data.graph_arrays import GraphArrays
 from structsim.data.graphs import Graphs
-from structsim.data.labels import label_hashes, label_names
+from structsim.data.labels import label_names
 from structsim.data.ragged import Array, batches
 from structsim.engine.contract import Comparison
 from structsim.engine.workers import Workers
@@ -17,6 +17,7 @@ from structsim.measures.base import sides
 from structsim.measures.comparisons import Sum
 from structsim.measures.feature.counts import Counts
 from structsim.measures.feature.measure import OCCURRENCES_PER_BATCH, FeatureMeasure
+from structsim.measures.graph.algorithms.views import edge_hashes, node_hashes
 from structsim.messages import check_flag, check_integer
 
 
@@ -101,10 +102,9 @@ class WeisfeilerLehman(FeatureMeasure[Graphs]):
         """Each node's hashed label at each level."""
         nodes = graphs.node_offsets[-1]
         sources, targets, edges = graphs.arcs()
-        edge_labels = graphs.edge_labels if self.edge_labels else None
         labels = np.empty((nodes, self.iterations + 1), np.uint64)
-        labels[:, 0] = label_hashes(graphs.node_labels, nodes)
-        arc_labels = label_hashes(edge_labels, len(graphs.edges))[edges]
+        labels[:, 0] = node_hashes(graphs)
+        arc_labels = edge_hashes(graphs, self.edge_labels)[edges]
         sums = np.zeros((2, nodes), np.uint64)
         _refine(sources, targets, arc_labels, bool(graphs.directed.any()), sums, labels)
         return labels

@@ -8,7 +8,7 @@ import numpy as np
 from structsim.compiled.jit import jit
 from structsim.data.collection import LARGEST_VALUE
 from structsim.data.graph_arrays import GraphArrays
-from structsim.data.ragged import Array, batches, owners
+from structsim.data.ragged import Array, owners
 from structsim.engine.machine import require_memory
 from structsim.engine.workers import Workers
 from structsim.measures.graph.algorithms.flood import flood
@@ -17,7 +17,13 @@ from structsim.measures.graph.algorithms.floyd_warshall import (
     floyd_warshall,
     padded_matrix,
 )
-from structsim.measures.graph.algorithms.traversal import Traversal, rounding_of, without_negatives
+from structsim.measures.graph.algorithms.traversal import (
+    SECONDS_PER_NODE,
+    Reached,
+    Traversal,
+    rounding_of,
+    without_negatives,
+)
 from structsim.measures.graph.algorithms.views import (
     edge_weights,
     node_names,
@@ -27,7 +33,6 @@ from structsim.measures.graph.algorithms.views import (
 from structsim.messages import check_choice, quoted
 
 _METHODS = ("auto", "floyd-warshall", "dijkstra", "bfs")
-_NODES_PER_TASK = 2**18
 _BLOCK = 64
 
 
@@ -105,7 +110,7 @@ def shortest_paths(
 
 
 def _quicker(nodes: int, arcs: int) -> str:
-    dijkstra_seconds = 1.5e-9 * arcs + 6e-8 * nodes
+    dijkstra_seconds = 1.5e-9 * arcs + SECONDS_PER_NODE * nodes
     return "floyd-warshall" if nodes**2 * SECONDS_PER_STEP < dijkstra_seconds else "dijkstra"
 
 
@@ -151,16 +156,13 @@ def _by_floyd_warshall(graph: GraphArrays, nodes: int, workers: Workers) -> Arra
 
 
 def _by_dijkstra(graph: GraphArrays, nodes: int, workers: Workers) -> Array:
-    traversal, distances = Traversal(graph), np.empty((nodes, nodes))
+    distances = np.empty((nodes, nodes))
 
-    def fill(rows: slice) -> None:
-        found = traversal.search(rows)
+    def fill(rows: slice, found: Reached) -> None:
         distances[rows] = np.inf
         distances[rows][owners(found.offsets), found.nodes] = found.distances
 
-    workers.map(
-        fill, batches(traversal.reach, _NODES_PER_TASK), label="paths", seconds=nodes**2 * 6e-8
-    )
+    Traversal(graph).search_all(fill, workers)
     return distances
 
 

@@ -8,15 +8,13 @@ import numpy as np
 
 from structsim.data.graph_arrays import GraphArrays
 from structsim.data.graphs import Graphs
-from structsim.data.ragged import Array, batches, item_sums, owners, sizes_of
+from structsim.data.ragged import Array, item_sums, owners, sizes_of
 from structsim.data.vectors import Vectors
 from structsim.engine.workers import Workers
 from structsim.measures.graph.algorithms.flood import Hops, flood
-from structsim.measures.graph.algorithms.traversal import Traversal
+from structsim.measures.graph.algorithms.traversal import Reached, Traversal
 from structsim.measures.graph.algorithms.views import one_graph, simple
 from structsim.messages import check_choice, check_flag
-
-_NODES_PER_TASK = 2**18
 
 
 def wiener_index(
@@ -38,16 +36,13 @@ def wiener_indices(graphs: GraphArrays, mean: bool, workers: Workers) -> Array:
     if graphs.weights is None:
         reached, totals, *_ = flood(graphs, workers)
     else:
-        traversal = Traversal(graphs)
 
-        def summarize(sources: slice) -> Array:
-            found = traversal.search(sources)
+        def summarize(_: slice, found: Reached) -> Array:
             return np.stack(
                 [sizes_of(found.offsets) - 1, item_sums(found.offsets, found.distances)]
             )
 
-        tasks, seconds = batches(traversal.reach, _NODES_PER_TASK), traversal.reach.sum() * 6e-8
-        reached, totals = np.hstack(workers.map(summarize, tasks, label="paths", seconds=seconds))
+        reached, totals = np.hstack(Traversal(graphs).search_all(summarize, workers))
     pairs = np.maximum(item_sums(graphs.node_offsets, reached), 1)
     result: Array = item_sums(graphs.node_offsets, totals) / (
         pairs if mean else 2 - graphs.directed

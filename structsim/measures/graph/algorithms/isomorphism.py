@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from structsim.compiled.hashing import combined
-from structsim.data.graph_arrays import GraphArrays
+from structsim.data.graph_arrays import CARRIED, GraphArrays
 from structsim.data.graphs import Graphs
 from structsim.data.ragged import Array, item_sums
 from structsim.measures.graph.algorithms.views import (
@@ -147,8 +147,7 @@ def find_subgraph(graph: Any, pattern: Any, induced: bool = False) -> dict[Any, 
     host, guest = as_single(graph).arrays, as_single(pattern).arrays
     if len(host.edges) and len(guest.edges) and host.directed[0] != guest.directed[0]:
         raise ValueError("one graph is directed and the other is not: convert one of them")
-    carried = ("node_labels", "edge_labels", "weights", "node_attributes")
-    unasked: dict[str, Any] = {name: None for name in carried if getattr(guest, name) is None}
+    unasked: dict[str, Any] = {name: None for name in CARRIED if getattr(guest, name) is None}
     whole, part = Coloured(replace(host, **unasked), 0), Coloured(guest, 0)
     part.directed = whole.directed
     if Counter(part.colours().tolist()) - Counter(whole.colours().tolist()):
@@ -164,9 +163,10 @@ def find_subgraph(graph: Any, pattern: Any, induced: bool = False) -> dict[Any, 
 def _search(whole: Coloured, part: Coloured, induced: bool) -> list[int] | None:
     import igraph
 
+    rows = whole.edges(np.arange(whole.nodes))
+
     def fits(places: list[int]) -> bool:
         """Whether the graph's edges among these nodes are exactly the pattern's."""
-        rows = whole.edges(np.arange(whole.nodes))
         return np.array_equal(
             rows[np.isin(rows[:, :2], places).all(axis=1)], part.edges(np.array(places))
         )
@@ -189,9 +189,8 @@ def _search(whole: Coloured, part: Coloured, induced: bool) -> list[int] | None:
             found.append(images[: part.nodes])
         return not found
 
-    ranks = np.unique(np.concatenate([whole.colours(), part.colours()]), return_inverse=True)[
-        1
-    ].tolist()
+    colours = np.concatenate([whole.colours(), part.colours()])
+    ranks = np.unique(colours, return_inverse=True)[1].tolist()
     cut = whole.nodes + len(whole.ends)
     whole.subdivided().subisomorphic_vf2(
         part.subdivided(), ranks[:cut], ranks[cut:], callback=go_on

@@ -1,13 +1,18 @@
 """Shortest paths from one node at a time: breadth-first search, and Dijkstra's algorithm."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from structsim.compiled.jit import inline, jit
 from structsim.data.graph_arrays import GraphArrays
-from structsim.data.ragged import Array, owners
+from structsim.data.ragged import Array, batches, owners
+from structsim.engine.workers import Result, Workers
 from structsim.measures.graph.algorithms.views import Adjacency
+
+_NODES_PER_TASK = 2**18
+SECONDS_PER_NODE = 6e-8
 
 
 class Reached(NamedTuple):
@@ -58,6 +63,15 @@ class Traversal:
             self._weights, self._heights = without_negatives(
                 sources, self._targets, weights, len(self.reach)
             )
+
+    def search_all(self, use: Callable[[slice, Reached], Result], workers: Workers) -> list[Result]:
+        """Search from every node, in runs of sources, and pass each run's finds to ``use``."""
+        return workers.map(
+            lambda sources: use(sources, self.search(sources)),
+            batches(self.reach, _NODES_PER_TASK),
+            label="paths",
+            seconds=self.reach.sum() * SECONDS_PER_NODE,
+        )
 
     def search(self, sources: slice) -> Reached:
         reach = self.reach[sources]
