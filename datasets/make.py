@@ -55,6 +55,13 @@ def reads(folder, rng):
     write(folder / "synthetic_reads.fasta", lines)
 
 
+def sets(folder, rng):
+    """One set of words a line. The lines take turns between two vocabularies that overlap."""
+    vocabularies = [range(12), range(8, 20)]
+    lines = (sorted(rng.sample(vocabularies[number % 2], 6)) for number in range(40))
+    write(folder / "synthetic_sets.txt", (" ".join(f"w{n}" for n in line) for line in lines))
+
+
 def series(folder, rng):
     """One bump or two, at random places, with noise."""
     rows = []
@@ -68,5 +75,5 @@ def series(folder, rng):
 
 if __name__ == "__main__":
     destination = Path(sys.argv[1]) if len(sys.argv) > 1 else Path(__file__).parent
-    for make in (graphs, molecules, reads, series):
+    for make in (graphs, molecules, reads, sets, series):
         make(destination, random.Random(0))

@@ -14,7 +14,7 @@ def test_the_examples_are_what_their_script_makes(tmp_path, monkeypatch):
     monkeypatch.setattr(sys, "argv", ["make.py", str(tmp_path)])
     runpy.run_path(str(EXAMPLES / "make.py"), run_name="__main__")
     made = [str(path.relative_to(tmp_path)) for path in tmp_path.rglob("*.*")]
-    assert len(filecmp.cmpfiles(tmp_path, EXAMPLES, made, shallow=False)[0]) == len(made) == 7
+    assert len(filecmp.cmpfiles(tmp_path, EXAMPLES, made, shallow=False)[0]) == len(made) == 8
 
 
 def python_blocks(page):
