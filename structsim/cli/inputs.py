@@ -31,8 +31,11 @@ _OPTIONS = [
     click.option("--column", metavar="COLUMN", help="The column of SMILES."),
     click.option("--id-column", metavar="COLUMN", help="The column of ids."),
     click.option(
-        "--kind", metavar="KIND", help="What FILE holds: molecules, series, dna, protein or text."
+        "--kind",
+        metavar="KIND",
+        help="What FILE holds: molecules, series, dna, protein, text, or genomes (a file each).",
     ),
+    click.option("--skip-masked", is_flag=True, help="Leave out lower-case DNA or protein."),
     click.option("--strict", is_flag=True, help="Stop at a bad record instead of skipping it."),
     click.option("--threads", type=click.IntRange(1), help="By default, every usable core."),
 ]
@@ -47,6 +50,7 @@ class Inputs:
     id_column: str | None
     kind: str | None
     strict: bool
+    skip_masked: bool
     threads: int | None
 
     def load(self) -> tuple["Collection", "Measure"]:
@@ -68,7 +72,8 @@ class Inputs:
     def read(self, path: Path, target: str | None) -> "Collection":
         from structsim.io.reading import read
 
-        items: Collection = read(path, target, self.column, self.id_column, self.kind, self.strict)
+        options = (self.column, self.id_column, self.kind, self.strict)
+        items: Collection = read(path, target, *options, skip_masked=self.skip_masked)
         return items
 
     def read_test(self, path: Path, training: "Collection") -> "Collection":

@@ -1,29 +1,35 @@
 """Strings over an alphabet: text, DNA or protein."""
 
+import copy
 import string
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self, cast
 
 import numpy as np
 
 from structsim.data.collection import Collection, is_instance, wrong_item
 from structsim.data.ragged import Array, Selection, offsets_of, owner_of, select, sizes_of
-from structsim.messages import check_choice
+from structsim.messages import check_choice, check_flag
 
 
 class Alphabet(NamedTuple):
     letters: str  # what k-mers are made of
-    allowed: str  # with ambiguous letters, gaps and stops
+    ambiguous: str  # the first stands for any letter
+    stops: str = ""
 
     def strays(self, sequence: str) -> str:
         """The characters of a sequence that have no place in it."""
         raw = sequence.encode(errors="surrogatepass")
-        known = (self.allowed + self.allowed.lower()).encode()
+        allowed = self.letters + self.ambiguous + self.stops + GAPS + BREAK + "U"
+        known = (allowed + allowed.lower()).encode()
         return raw.translate(None, known).decode(errors="surrogatepass")
 
 
+GAPS = "-."
+# Between the contigs of one item. Nothing that a measure counts spans it.
+BREAK = "|"
 BIOLOGICAL = {
-    "dna": Alphabet("ACGT", "ACGTURYSWKMBDHVNX-.?"),
-    "protein": Alphabet("ACDEFGHIKLMNPQRSTVWYUO", string.ascii_uppercase + "*-.?"),
+    "dna": Alphabet("ACGT", "NRYSWKMBDHVX?"),
+    "protein": Alphabet("ACDEFGHIKLMNPQRSTVWYUO", "XBJZ?", "*"),
 }
 ALPHABETS = ("text", *BIOLOGICAL)
 AMBIGUOUS = 0
@@ -51,6 +57,7 @@ class Strings(Collection):
     """Strings, from ``str`` or Biopython records.
 
     ``"text"`` is literal Unicode. ``"dna"`` and ``"protein"`` fold case, and DNA reads U as T.
+    ``skip_masked`` turns their lower-case (soft-masked) letters into ambiguous ones.
 
     >>> Strings(["ACGT", "acgu"], alphabet="dna")[1]
     'acgu'
@@ -58,12 +65,20 @@ class Strings(Collection):
 
     noun = "strings"
     alphabet: str
+    skip_masked: bool = False
     values: Array  # code points, as written
     offsets: Array
 
     def __init__(
-        self, items: Any, alphabet: str | None = None, *, ids: Any = None, target: Any = None
+        self,
+        items: Any,
+        alphabet: str | None = None,
+        *,
+        skip_masked: bool = False,
+        ids: Any = None,
+        target: Any = None,
     ) -> None:
+        check_flag("skip_masked", skip_masked)
         listed = self._listed(items, single=_is_biopython(items))
         texts = [text if isinstance(text, str) else _text(i, text) for i, text in enumerate(listed)]
         has_biopython = not all(isinstance(item, str) for item in listed)
@@ -84,16 +99,31 @@ class Strings(Collection):
             )
         codec, dtype = ("ascii", "u1") if joined.isascii() else ("utf-32-le", "<u4")
         self.values = np.frombuffer(bytearray(joined, codec, "surrogatepass"), dtype)
+        if skip_masked or (isinstance(items, Strings) and items.skip_masked):
+            self._mask()
         super().__init__(items, ids=ids, target=target)
+
+    def _mask(self) -> None:
+        if self.alphabet == "text":
+            raise ValueError(
+                "only DNA and protein can be soft-masked: give the alphabet, or drop skip_masked"
+            )
+        unknown = BIOLOGICAL[self.alphabet].ambiguous[0].lower() * 26
+        table = bytes.maketrans(string.ascii_lowercase.encode(), unknown.encode())
+        self.values, self.skip_masked = np.frombuffer(table, np.uint8)[self.values], True
 
     @classmethod
     def of(cls, items: Any, like: Self | None = None) -> Self:
-        if isinstance(items, cls):
-            return items
         if like is None:
-            return cls(items)
-        listed = cls._listed(items, single=_is_biopython(items))
-        return cls(listed, _remembered_alphabet(listed) or like.alphabet)
+            return items if isinstance(items, cls) else cls(items)
+        strings = items
+        if not isinstance(items, cls):
+            listed = cls._listed(items, single=_is_biopython(items))
+            strings = cls(listed, _remembered_alphabet(listed) or like.alphabet)
+        if like.skip_masked and not strings.skip_masked and strings.alphabet == like.alphabet:
+            strings = copy.copy(strings)
+            strings._mask()
+        return cast(Self, strings)
 
     def check_comparable(self, other: Self) -> None:
         if self.alphabet != other.alphabet:

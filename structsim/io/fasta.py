@@ -7,6 +7,7 @@ from structsim.data.strings import ALPHABETS, BIOLOGICAL, Strings, guess_alphabe
 from structsim.io.records import Records, Request
 from structsim.messages import quoted
 
+ENDINGS = {".fa", ".fasta", ".fna", ".faa", ".fas", ".ffn", ".frn", ".mfa"}
 _COMMENT = re.compile(r"^[ \t]*[#;!].*", re.MULTILINE)
 _INDENTED_HEADER = re.compile(r"^[ \t]+>", re.MULTILINE)
 _MOST_CLASSES = 100
@@ -36,7 +37,9 @@ def read_fasta(request: Request, text: str) -> Strings:
     are_classes = classes <= min(len(records.items) // 2, _MOST_CLASSES) and any(records.targets)
     has_target = request.target == "header" or are_classes
     task = "classification" if are_classes else None
-    return records.finish(Strings(records.items, alphabet), has_target, task)
+    return records.finish(
+        Strings(records.items, alphabet, skip_masked=request.skip_masked), has_target, task
+    )
 
 
 def _entries(request: Request, text: str) -> Iterator[tuple[int, str, str]]:

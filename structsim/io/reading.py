@@ -7,15 +7,14 @@ from pathlib import Path
 from typing import Any
 
 from structsim.data.collection import Collection
-from structsim.data.strings import ALPHABETS
-from structsim.io import fasta, tu, ucr
+from structsim.data.strings import ALPHABETS, Strings
+from structsim.io import fasta, genomes, tu, ucr
 from structsim.io.records import Request
 from structsim.io.text import read_text
 from structsim.messages import check_choice, suggestion
 
-KINDS = ("graphs", "molecules", "series", "strings", *ALPHABETS)
+KINDS = ("graphs", "molecules", "series", "strings", "genomes", *ALPHABETS)
 
-_FASTA_ENDINGS = {".fa", ".fasta", ".fna", ".faa", ".fas", ".ffn", ".frn", ".mfa"}
 _KNOWN = "a TU folder, a SMILES table or .smi file, FASTA, or a UCR .tsv or .ts file"
 _OTHER_ENDINGS = {".sdf", ".mol", ".fps", ".fastq", ".fq", ".gml", ".graphml", ".g6", ".edgelist"}
 _OTHER_ENDINGS |= {".arff", ".json", ".npy", ".npz", ".xls", ".xlsx", ".zip"}
@@ -33,13 +32,16 @@ def read(
     id_column: str | None = None,
     kind: str | None = None,
     strict: bool = False,
+    *,
+    skip_masked: bool = False,
 ) -> Any:
     """Read a TU folder, a SMILES table or ``.smi`` file, FASTA, or a UCR ``.tsv`` or ``.ts`` file.
 
     ``target``, ``column`` and ``id_column`` name a table's columns of targets, SMILES and ids.
     The format comes from the file's ending or content. ``kind`` overrides that: ``"graphs"``,
     ``"molecules"``, ``"series"`` or ``"strings"``, or the alphabet ``"dna"``, ``"protein"`` or
-    ``"text"``.
+    ``"text"``. With ``"genomes"``, a FASTA file is one item, and a folder has one for each file.
+    ``skip_masked`` leaves out the lower-case letters of DNA or protein.
 
     A record that cannot be parsed is left out with its id and target, and listed in the
     collection's ``skipped``. With ``strict``, it raises instead.
@@ -51,7 +53,17 @@ def read(
         beside = sorted(os.listdir(path.parent)) if path.parent.is_dir() else []
         way_out = suggestion(path.name, beside) if beside else "check the path"
         raise MissingFileError(f"there is no file or folder {path}: {way_out}")
-    request = Request(path, target, column, id_column, kind, strict)
+    request = Request(path, target, column, id_column, kind, strict, skip_masked)
+    items = _read(request)
+    if skip_masked and not isinstance(items, Strings):
+        raise ValueError(f"{path.name} holds {items.noun}, which have no masked letters to skip")
+    return items
+
+
+def _read(request: Request) -> Collection:
+    path, kind = request.path, request.kind
+    if kind == "genomes":
+        return genomes.read_genomes(request)
     name = path.name.removesuffix(".gz")
     is_tu = path.is_dir() or name.endswith("_A.txt")
     if is_tu and kind in (None, "graphs"):
@@ -87,7 +99,7 @@ def _reader(request: Request, ending: str, mark: str, text: str) -> Callable[...
 
 
 def _kind_of(request: Request, ending: str, mark: str, text: str) -> str:
-    if ending in _FASTA_ENDINGS or mark == ">":
+    if ending in fasta.ENDINGS or mark == ">":
         return "strings"
     if ending == ".ts" or (mark == "@" and "@data" in text.lower()):
         return "series"

@@ -31,6 +31,7 @@ class Request:
     id_column: str | None
     kind: str | None
     strict: bool
+    skip_masked: bool = False
 
     def refuse_columns(self, form: str, target_too: bool = True) -> None:
         """For formats that have no named columns."""
