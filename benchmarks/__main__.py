@@ -7,12 +7,22 @@ import warnings
 
 from threadpoolctl import threadpool_limits
 
-from benchmarks import clustering, graphs, kernels, molecules, paths, series, sets, strings
+from benchmarks import (
+    clustering,
+    graphs,
+    kernels,
+    molecules,
+    paths,
+    sequences,
+    series,
+    sets,
+    strings,
+)
 from benchmarks.harness import THREADS, measure
 
 GROUPS = {
     m.__name__.split(".")[-1]: m
-    for m in (graphs, kernels, paths, strings, sets, molecules, series, clustering)
+    for m in (graphs, kernels, paths, strings, sequences, sets, molecules, series, clustering)
 }
 
 
@@ -38,7 +48,7 @@ def main():
                 print(f"{start} | | | | | |", flush=True)
                 continue
             for peer in work.peers:
-                theirs = measure(peer.run)
+                theirs = measure(peer.run, peer.warm_up)
                 ratio = theirs.seconds / ours.seconds
                 target = (
                     f"{peer.target:g}×{' missed' * (ratio < peer.target)}" if peer.target else ""

@@ -40,6 +40,7 @@ class Peer:
     run: Callable
     target: float | None = None
     agrees: Callable | None = same_values
+    warm_up: bool = True
 
 
 @dataclass
@@ -78,9 +79,13 @@ def _peak_memory():
     peak[0] = _memory("VmHWM") - before
 
 
-def measure(run):
-    """After a warm-up, the best of up to 9 runs and the peak memory of the first."""
-    run()
+def measure(run, warm_up=True):
+    """After a warm-up, the best of up to 9 runs and the peak memory of the first.
+
+    A peer that compiles nothing needs no warm-up, and a long one is spared it.
+    """
+    if warm_up:
+        run()
     times, peak_bytes = [], None
     while len(times) < _MOST_RUNS and sum(times) < _BUDGET_SECONDS:
         result = None

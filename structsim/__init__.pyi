@@ -34,6 +34,7 @@ from .measures.graph.shortest_path import ShortestPath as ShortestPath
 from .measures.graph.wasserstein import WassersteinWL as WassersteinWL
 from .measures.graph.weisfeiler_lehman import WeisfeilerLehman as WeisfeilerLehman
 from .measures.graph.wiener import Wiener as Wiener
+from .measures.hamming import Hamming as Hamming
 from .measures.molecule.morgan import Morgan as Morgan
 from .measures.pair import PairMeasure as PairMeasure
 from .measures.rbf import RBF as RBF
@@ -42,5 +43,15 @@ from .measures.set.coefficients import Dice as Dice
 from .measures.set.coefficients import Jaccard as Jaccard
 from .measures.set.coefficients import Overlap as Overlap
 from .measures.set.coefficients import Tanimoto as Tanimoto
+from .measures.string.all_substrings import AllSubstrings as AllSubstrings
+from .measures.string.gapped_kmer import GappedKmer as GappedKmer
+from .measures.string.gappy_pair import GappyPair as GappyPair
+from .measures.string.genomes import Containment as Containment
+from .measures.string.genomes import KmerJaccard as KmerJaccard
+from .measures.string.genomes import Mash as Mash
+from .measures.string.levenshtein import Levenshtein as Levenshtein
+from .measures.string.mismatch import Mismatch as Mismatch
 from .measures.string.spectrum import Spectrum as Spectrum
+from .measures.string.subsequence import Subsequence as Subsequence
+from .measures.string.weighted_degree import WeightedDegree as WeightedDegree
 from .messages import StructsimWarning as StructsimWarning

@@ -84,6 +84,12 @@ def check_positive(name: str, value: Any) -> None:
         raise ValueError(f"{name} must be positive and finite, not {value}")
 
 
+def check_fraction(name: str, value: Any) -> None:
+    check_number(name, value)
+    if not 0 < value <= 1:
+        raise ValueError(f"{name} must be above 0 and at most 1, not {value}")
+
+
 def is_auto(name: str, value: Any) -> bool:
     """Whether a parameter is ``"auto"``. If it is not, it must be a positive number."""
     if isinstance(value, str) and value == "auto":

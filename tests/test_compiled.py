@@ -26,8 +26,8 @@ def run(package, code, **variables):
 
 
 def test_the_cache_is_used_until_a_helper_in_another_file_changes(package):
-    code = f"{FIRST_ID}; print(len(ss.measures.string.spectrum._widen.stats.cache_hits))"
-    code = f"import structsim.measures.string.spectrum; {code}"
+    code = f"{FIRST_ID}; print(len(ss.measures.string.windows._widen.stats.cache_hits))"
+    code = f"import structsim.measures.string.windows; {code}"
     first, hits = run(package, code)
     assert hits == "0"
     assert run(package, code) == [first, "1"]

@@ -22,8 +22,10 @@ _SCORE_NAMES = {
 
 def evaluation_json(result: "Evaluation", items: Collection, measure: str) -> str:
     content: dict[str, Any] = vars(result) | {"measure": measure, "skipped": len(items.skipped)}
-    for key in ("scores", "baseline"):
-        content[key] = {name: score._asdict() for name, score in content[key].items()}
+    for key in ("scores", "baseline", "length_baseline"):
+        content[key] = content[key] and {
+            name: score._asdict() for name, score in content[key].items()
+        }
     return json.dumps(content, indent=2)
 
 
@@ -43,6 +45,8 @@ def evaluation_text(result: "Evaluation", items: Collection, measure: str) -> st
     for name, score in result.scores.items():
         spread = "" if result.test_items else f" +/- {_figure(score.std)}"
         baseline = f"{trivial}: {_figure(result.baseline[name].mean)}"
+        if result.length_baseline:
+            baseline += f"; length alone: {_figure(result.length_baseline[name].mean)}"
         rows.append((_SCORE_NAMES[name], f"{_figure(score.mean)}{spread}  ({baseline})"))
     return "\n".join(f"{name:<10}{value}" for name, value in rows)
 

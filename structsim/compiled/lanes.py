@@ -132,6 +132,37 @@ def where_less(_: Any, left: Any, right: Any, then: Any, otherwise: Any) -> Any:
 
 
 @_primitive
+def where_equal(_: Any, left: Any, right: Any, then: Any, otherwise: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.select(builder.fcmp_ordered("==", *arguments[:2]), *arguments[2:])
+
+    return then(left, right, then, otherwise), emit
+
+
+@_primitive
+def any_set(_: Any, lanes: Any) -> Any:
+    """1 if any bit is set, and otherwise 0."""
+    whole = ir.IntType(lanes.count * lanes.dtype.bitwidth)
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        found = builder.icmp_unsigned("!=", builder.bitcast(arguments[0], whole), whole(0))
+        return builder.zext(found, ir.IntType(64))
+
+    return types.int64(lanes), emit
+
+
+@_primitive
+def repeated(_: Any, lanes: Any, like: Any) -> Any:
+    """A tuple of the same lanes, as long as ``like``. It stays in registers."""
+    result = types.UniTuple(lanes, len(like))
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return context.make_tuple(builder, result, [arguments[0]] * len(like))
+
+    return result(lanes, like), emit
+
+
+@_primitive
 def minimum(_: Any, left: Any, right: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.select(builder.fcmp_ordered("<", *arguments), *arguments)

@@ -2,6 +2,7 @@
 
 import copy
 import string
+from itertools import pairwise
 from typing import Any, NamedTuple, Self, cast
 
 import numpy as np
@@ -32,19 +33,31 @@ BIOLOGICAL = {
     "protein": Alphabet("ACDEFGHIKLMNPQRSTVWYUO", "XBJZ?", "*"),
 }
 ALPHABETS = ("text", *BIOLOGICAL)
-AMBIGUOUS = 0
+NO_LETTER = 0
 
 
-def _folding_table(name: str) -> Array:
-    table = np.full(256, AMBIGUOUS, np.uint8)
-    for letter in BIOLOGICAL[name].letters:
-        table[[ord(letter), ord(letter.lower())]] = ord(letter)
-    if name == "dna":
-        table[[ord("U"), ord("u")]] = ord("T")
-    return table
+def byte_table(codes: dict[str, int]) -> bytes:
+    """For ``translated``: each character's code, in both cases, and 0 for any other."""
+    table = bytearray(256)
+    for character, code in codes.items():
+        table[ord(character)] = table[ord(character.lower())] = code
+    return bytes(table)
 
 
-_FOLDING = {name: _folding_table(name) for name in BIOLOGICAL}
+def translated(values: Array, table: bytes) -> Array:
+    return np.frombuffer(bytearray(values.data).translate(table), np.uint8)
+
+
+_CODES = {
+    name: byte_table({"U": 4} | {letter: code for code, letter in enumerate(alphabet.letters, 1)})
+    for name, alphabet in BIOLOGICAL.items()
+}
+_COMPLEMENTS = bytes.maketrans(b"\1\2\3\4", b"\4\3\2\1")
+_IS_GAP = byte_table(dict.fromkeys(GAPS, 1))
+
+
+def reverse_complement(codes: Array) -> Array:
+    return translated(np.ascontiguousarray(codes[::-1]), _COMPLEMENTS)
 
 
 class Sequence(str):
@@ -110,7 +123,7 @@ class Strings(Collection):
             )
         unknown = BIOLOGICAL[self.alphabet].ambiguous[0].lower() * 26
         table = bytes.maketrans(string.ascii_lowercase.encode(), unknown.encode())
-        self.values, self.skip_masked = np.frombuffer(table, np.uint8)[self.values], True
+        self.values, self.skip_masked = translated(self.values, table), True
 
     @classmethod
     def of(cls, items: Any, like: Self | None = None) -> Self:
@@ -132,9 +145,40 @@ class Strings(Collection):
                 "one alphabet with Strings(..., alphabet=), or with the reader's kind option"
             )
 
-    def folded(self) -> Array:
-        """The code points as they are compared. In DNA and protein, a non-letter is AMBIGUOUS."""
-        return self.values if self.alphabet == "text" else _FOLDING[self.alphabet][self.values]
+    def codes(self) -> Array:
+        """A positive number for each letter, and NO_LETTER for the rest.
+
+        In DNA and protein it is the letter's place in the alphabet, from 1.
+        """
+        if self.alphabet == "text":
+            return np.asarray(self.values + np.uint8(1))
+        return translated(self.values, _CODES[self.alphabet])
+
+    def spell(self, codes: Array) -> str:
+        if self.alphabet == "text":
+            return "".join(chr(code - 1) for code in codes.tolist())
+        return "".join(BIOLOGICAL[self.alphabet].letters[code - 1] for code in codes.tolist())
+
+    def ungapped(self) -> Self:
+        """The sequences themselves, without an alignment's gaps."""
+        if self.alphabet == "text":
+            return self
+        gaps = np.flatnonzero(translated(self.values, _IS_GAP).view(bool))
+        if not len(gaps):
+            return self
+        strings = copy.copy(self)
+        strings.values = np.delete(self.values, gaps)
+        strings.offsets = self.offsets - np.searchsorted(gaps, self.offsets)
+        return strings
+
+    def folded(self) -> list[str]:
+        """Each item as edit distances read it: DNA and protein in one spelling."""
+        text = decode(self.values)
+        if self.alphabet != "text":
+            text = text.upper().replace(".", "-")
+        if self.alphabet == "dna":
+            text = text.replace("U", "T")
+        return [text[start:stop] for start, stop in pairwise(self.offsets.tolist())]
 
     def cropped(self, start: int, stop: int) -> Self:
         """The same items, with only the letters that lie at ``values[start:stop]``."""

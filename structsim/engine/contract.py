@@ -33,6 +33,11 @@ class Comparable(ABC):
     def is_distance(self) -> bool:
         """Whether larger values mean less alike."""
 
+    @property
+    @abstractmethod
+    def is_symmetric(self) -> bool:
+        """Whether the order of two items makes no difference."""
+
     @abstractmethod
     def collect(self, items: Any, like: Any = None) -> Collection:
         """The items as a collection that this measure takes, read the way that ``like`` was."""

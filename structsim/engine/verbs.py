@@ -82,9 +82,20 @@ def check_similarity(measure: Any) -> None:
         )
 
 
-def report_rounding(dtype: DTypeLike, largest_count: float) -> None:
-    if largest_count > 2**24 and np.dtype(dtype) == np.float32:
-        notify("float32 rounds counts above 16,777,216: use float64 to keep them exact")
+def check_symmetric(measure: Comparable) -> None:
+    if not measure.is_symmetric:
+        raise ValueError(
+            f"{measure!r} depends on the order of its two items, and a symmetric measure is "
+            "needed here: use the 'overlap' or 'jaccard' match in place of containment"
+        )
+
+
+def report_rounding(values: Array, bound: float) -> None:
+    """``bound`` is 0 unless the values are counts, and saves looking at most matrices."""
+    exact = 2 ** (np.finfo(values.dtype).nmant + 1)
+    if bound > exact and values.max(initial=0) >= exact:
+        way_out = "use float64 to keep them exact" if exact < 2**53 else "they keep 16 digits"
+        notify(f"{values.dtype} rounds counts above {exact:,}: {way_out}")
 
 
 def fill_matrix(
@@ -97,8 +108,9 @@ def fill_matrix(
     with open_matrix(out, shape, dtype) as matrix:
         if matrix.size:
             comparison = measure.resolved(reference, workers).compare(x, y, workers)
-            report_rounding(matrix.dtype, comparison.largest_count)
-            run_tiles(comparison, shape, y is None, MatrixSink(matrix, y is None), workers)
+            symmetric = y is None and measure.is_symmetric
+            run_tiles(comparison, shape, symmetric, MatrixSink(matrix, symmetric), workers)
+            report_rounding(matrix, comparison.largest_count)
     return (
         np.load(os.path.expanduser(out), mmap_mode="r+")
         if isinstance(out, str | os.PathLike)
@@ -113,7 +125,7 @@ def _collect_both(measure: Comparable, X: Any, Y: Any) -> tuple[Collection, Coll
         first = measure.collect(leader)
         second = measure.collect(follower, like=first)
         first.check_comparable(second)
-        return first, second
+        return measure.collect(first, like=second), second
 
     is_plain_text = isinstance(Y, list | tuple) and all(type(item) is str for item in Y)
     if isinstance(X, Collection) or is_plain_text:

@@ -68,17 +68,21 @@ def format_measure(measure: Measure) -> str:
             not measure.measure.is_normalized
         )
     settings: dict[str, Any] = {}
+    unusual = set()
     waiting = [("", measure)]
     for prefix, owner in waiting:
         for key, value in owner.get_params(deep=False).items():
             # A wrapped measure's parameter goes by its bare name, unless that is taken.
-            settings[prefix + key if key in settings else key] = value
+            name = prefix + key if key in settings else key
+            settings[name] = value
+            if getattr(type(owner), key, None) is not None:
+                unusual.add(name)  # None must be written, where it is not the default
             if isinstance(value, Measure):
                 waiting.append((f"{prefix}{key}__", value))
     written = [
         f"{key}={_name(value) if isinstance(value, Measure) else str(value).lower()}"
         for key, value in settings.items()
-        if value is not None
+        if value is not None or key in unusual
     ]
     return f"{_name(measure)}:{','.join(written)}".rstrip(":")
 

@@ -7,7 +7,7 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from structsim.data.ragged import Array
-from structsim.engine.verbs import check_similarity, fill_matrix
+from structsim.engine.verbs import check_similarity, check_symmetric, fill_matrix
 from structsim.engine.workers import Workers
 from structsim.learn.matrices import checked_gram, checked_rows
 from structsim.measures.base import Measure
@@ -45,7 +45,8 @@ class KernelEstimator(BaseEstimator):  # type: ignore[misc]
         if is_precomputed(self.measure):
             self.n_items_: int = X.shape[0] if hasattr(X, "shape") else len(X)
             return
-        check_similarity(self.measure)
+        check_similarity(measure)
+        check_symmetric(measure)
         self.items_ = measure.collect(X)
         self.measure_ = measure.resolved(self.items_, Workers(self.threads))
         self.n_items_ = len(self.items_)
@@ -64,6 +65,17 @@ class KernelEstimator(BaseEstimator):  # type: ignore[misc]
             return checked_rows(X, self.n_items_)[:, columns]
         items = self.measure_.collect(X, like=self.items_)
         return fill_matrix(self.measure_, items, self.items_[columns], Workers(self.threads))
+
+    def _weighted_rows(self, X: Any, columns: Array, weights: Array) -> Array:
+        """``_new_rows(X, columns) @ weights``."""
+        if self.items_ is not None:
+            X = self.measure_.collect(X, like=self.items_)
+            X.check_comparable(self.items_)
+            arguments = (X, self.items_[columns], lambda: weights, Workers(self.threads))
+            if (sums := self.measure_.weighted_sum(*arguments)) is not None:
+                return np.asarray(sums)
+        # Unlike BLAS, this gives a row the same sum in any batch.
+        return np.asarray(np.einsum("ij,j->i", self._new_rows(X, columns), weights))
 
     def _check_cluster_count(self, clusters: int) -> None:
         if clusters > self.n_items_:

@@ -6,13 +6,15 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy.stats import rankdata
 from sklearn import config_context
 from sklearn.exceptions import ConvergenceWarning
 
 from structsim.data.collection import Collection
 from structsim.data.ragged import Array
+from structsim.data.strings import Strings
 from structsim.engine.machine import require_memory
-from structsim.engine.verbs import check_similarity
+from structsim.engine.verbs import check_similarity, check_symmetric
 from structsim.engine.workers import Workers
 from structsim.learn import targets
 from structsim.learn.candidates import Candidates
@@ -31,7 +33,10 @@ class Score(NamedTuple):
 
 @dataclass(frozen=True)
 class Evaluation:
-    """``baseline`` scores the commonest class or the mean. ``chosen`` has each fold's settings."""
+    """``baseline`` scores the commonest class or the mean. ``chosen`` has each fold's settings.
+
+    For strings, ``length_baseline`` scores a linear model on the rank of their length alone.
+    """
 
     task: str
     scores: dict[str, Score]
@@ -40,6 +45,7 @@ class Evaluation:
     items: int
     test_items: int
     classes: list[Any] | None
+    length_baseline: dict[str, Score] | None
 
 
 def evaluate(
@@ -67,6 +73,7 @@ def evaluate(
     a blank target are left out.
     """
     check_similarity(measure)
+    check_symmetric(measure)
     check_integer("folds", folds, 2)
     check_integer("inner_folds", inner_folds, 2)
     if test is None and test_y is not None:
@@ -109,7 +116,18 @@ def evaluate(
         len(items),
         len(target) - len(items),
         problem.classes.tolist() if isinstance(problem, Classification) else None,
+        _length_baseline(problem, outer, items, new_items),
     )
+
+
+def _length_baseline(
+    task: Task, splits: list[Split], *collections: Collection | None
+) -> dict[str, Score] | None:
+    lengths = [items.ungapped().sizes for items in collections if isinstance(items, Strings)]
+    if not lengths:
+        return None
+    ranks = rankdata(np.concatenate(lengths)) / sum(map(len, lengths)) - 0.5
+    return _summary([task.score_number(ranks, split) for split in splits])
 
 
 class _Winner(NamedTuple):

@@ -84,6 +84,10 @@ class _Machine(KernelEstimator):
     def _apply(self, method: str, X: Any) -> Array:
         """Only the support vectors are compared. The solver never reads the other columns."""
         check_is_fitted(self, "solver_")
+        if len(self.intercept_) == 1:
+            decisions = self._weighted_rows(X, self.support_, self.dual_coef_[0]) + self.intercept_
+            classes = getattr(self, "classes_", None) if method == "predict" else None
+            return np.asarray(decisions if classes is None else classes[(decisions > 0) * 1])
         rows, results = self._new_rows(X, self.support_), []
         for batch in batches(np.full(len(rows), len(self._used)), _CELLS_PER_BATCH):
             full = np.zeros((max(1, batch.stop - batch.start), len(self._used)))

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.stats import rankdata
 from sklearn import svm
+from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.model_selection import KFold, StratifiedKFold
 
 from structsim.data.ragged import Array
@@ -43,6 +44,10 @@ class Task(ABC):
     @abstractmethod
     def baseline(self, split: Split) -> dict[str, float]:
         """The scores of a prediction that ignores the items."""
+
+    @abstractmethod
+    def score_number(self, numbers: Array, split: Split) -> dict[str, float]:
+        """The scores of a linear model on one number for each item."""
 
 
 def _solve(machine: Any, gram: Array, target: Array, C: float, **params: float) -> Any:
@@ -82,12 +87,21 @@ class Classification(Task):
             return Scored(
                 {"accuracy": float(np.mean(model.predict(rows) == truth))}, not model.fit_status_
             )
-        decisions = _decisions(model, rows)
+        return Scored(self._scores(_decisions(model, rows), truth), not model.fit_status_)
+
+    def _scores(self, decisions: Array, truth: Array) -> dict[str, float]:
         scores = {"accuracy": float(np.mean((decisions > 0) == truth))}
         if 0 < (positives := int(truth.sum())) < len(truth):
             wins = rankdata(decisions)[truth == 1].sum() - positives * (positives + 1) / 2
             scores["roc_auc"] = float(wins / (positives * (len(truth) - positives)))
-        return Scored(scores, not model.fit_status_)
+        return scores
+
+    def score_number(self, numbers: Array, split: Split) -> dict[str, float]:
+        known, new = (numbers[part, None] for part in split)
+        model = LogisticRegression(C=1e4, tol=1e-8).fit(known, self.target[split[0]])
+        if len(self.classes) > 2:
+            return {"accuracy": model.score(new, self.target[split[1]])}
+        return self._scores(model.decision_function(new), self.target[split[1]])
 
     def merit(self, scores: dict[str, float]) -> float:
         # Accuracy alone cannot tell settings apart when one class is rare.
@@ -133,6 +147,10 @@ class Regression(Task):
 
     def baseline(self, split: Split) -> dict[str, float]:
         return self._scores(self.target[split[0]].mean(), split)
+
+    def score_number(self, numbers: Array, split: Split) -> dict[str, float]:
+        model = LinearRegression().fit(numbers[split[0], None], self.target[split[0]])
+        return self._scores(model.predict(numbers[split[1], None]), split)
 
     def _scores(self, predicted: Any, split: Split) -> dict[str, float]:
         truth = self.target[split[1]]

@@ -2,7 +2,7 @@
 
 import copy
 import dataclasses
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, ClassVar, Self, TypeVar
 
 import numpy as np
@@ -42,6 +42,10 @@ class Measure(Comparable):
         return False
 
     @property
+    def is_symmetric(self) -> bool:
+        return all(inner.is_symmetric for inner in self._inner_measures().values())
+
+    @property
     def is_psd(self) -> bool:
         """Whether every Gram matrix is positive semi-definite."""
         return False
@@ -76,6 +80,12 @@ class Measure(Comparable):
         self, depths: Sequence[int], x: Any, y: Any | None, workers: Workers
     ) -> list[Comparison] | None:
         """``compare`` for several values of ``iterations``, if they can share one pass."""
+        return None
+
+    def weighted_sum(
+        self, x: Any, y: Any, weights: Callable[[], Array], workers: Workers
+    ) -> Array | None:
+        """``gram(x, y) @ weights()``, if there is a quicker way to it than through the matrix."""
         return None
 
     def normalized(self) -> "Measure":

@@ -1,5 +1,7 @@
 """The measure for each kind of data, when the user names none."""
 
+import numpy as np
+
 from structsim.data.collection import Collection
 from structsim.data.graphs import Graphs
 from structsim.data.molecules import Molecules
@@ -12,6 +14,8 @@ from structsim.measures.molecule.morgan import Morgan
 from structsim.measures.rbf import RBF
 from structsim.measures.series.dtw import DTW
 from structsim.measures.set.coefficients import Jaccard
+from structsim.measures.string.gapped_kmer import GappedKmer
+from structsim.measures.string.genomes import KmerJaccard
 from structsim.measures.string.spectrum import Spectrum
 
 
@@ -21,8 +25,20 @@ def default_measure(items: Collection) -> Measure:
     if isinstance(items, Graphs):
         return WeisfeilerLehman(match="min")
     if isinstance(items, Strings):
-        return Spectrum(k=8, canonical=True) if items.alphabet == "dna" else Spectrum(k=3)
+        return _for_strings(items)
     return DTW() if isinstance(items, Series) else Jaccard()
+
+
+def _for_strings(strings: Strings) -> Measure:
+    if strings.alphabet == "text":
+        return Spectrum(k=3)
+    sizes, is_dna = strings.sizes, strings.alphabet == "dna"
+    # Gapped k-mers take time in the product of two lengths, and need a whole window.
+    if np.median(sizes) > 5_000 or sizes.max() > 100_000:
+        return KmerJaccard(k=21 if is_dna else 7)
+    if np.percentile(sizes, 10) < 15:
+        return Spectrum(k=3, min_k=1)
+    return GappedKmer() if is_dna else GappedKmer(length=10, k=4, mismatches=6)
 
 
 def as_kernel(measure: Measure) -> Measure:

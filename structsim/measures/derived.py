@@ -1,7 +1,7 @@
 """Measures made from one similarity: its cosine, and the distances that it gives."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -62,6 +62,18 @@ class Normalized(_Derived):
     ) -> list[Comparison] | None:
         raw = self.measure.compare_depths(depths, x, y, workers)
         return raw and [self._normalize(comparison, workers) for comparison in raw]
+
+    def weighted_sum(
+        self, x: Any, y: Any, weights: Callable[[], Array], workers: Workers
+    ) -> Array | None:
+        if self.measure.is_normalized:
+            return self.measure.weighted_sum(x, y, weights, workers)
+        raw = self.measure.weighted_sum(x, y, lambda: weights() * self._scales(y, workers), workers)
+        return None if raw is None else raw * self._scales(x, workers)
+
+    def _scales(self, items: Any, workers: Workers) -> Array:
+        own = self.measure.compare(items, None, workers).self_values(workers)[0]
+        return np.where(own > 0, own, np.inf) ** -0.5
 
     def _normalize(self, inner: Comparison, workers: Workers) -> Comparison:
         if self.measure.is_normalized:

@@ -2,14 +2,16 @@
 
 from abc import abstractmethod
 from dataclasses import dataclass
-from typing import Any, Generic
+from typing import Any, Generic, NoReturn
 
 import numpy as np
 
-from structsim.data.ragged import Array
+from structsim.data.ragged import Array, batches
 from structsim.engine.contract import Comparison
 from structsim.engine.workers import Workers
 from structsim.measures.base import Items, Measure, sides
+
+_BATCH_SECONDS = 0.002
 
 
 @dataclass
@@ -23,6 +25,19 @@ class PairMeasure(Measure, Generic[Items]):
     def prepare(self, items: Items, workers: Workers) -> Any:
         """What is worked out once for each item: by default the items, or else a ``Prepared``."""
         return items
+
+    def prepare_sides(self, collections: list[Items], workers: Workers) -> list[Any]:
+        """``prepare``, for a measure whose rows and columns must be prepared together."""
+        return [self.prepare(items, workers) for items in collections]
+
+    def own_values(self, x: Any) -> Array:
+        """Each item's value with itself."""
+        ones = (x.part(slice(position, position + 1)) for position in range(len(x)))
+        return np.array([np.asarray(self.pairs(one, one), float).item() for one in ones])
+
+    def largest_count(self, x: Items, y: Items) -> float:
+        """If the values are whole numbers, a bound on them."""
+        return 0
 
     def seconds_per_pair(self, x: Items, y: Items) -> float:
         """A rough time for a typical pair, which sizes the tiles."""
@@ -41,7 +56,7 @@ class Prepared:
     stop: int
 
     def part(self, items: slice) -> "Prepared":
-        return Prepared(self.arrays, items.start, items.stop)
+        return Prepared(self.arrays, self.start + items.start, self.start + items.stop)
 
     def __len__(self) -> int:
         return self.stop - self.start
@@ -50,40 +65,40 @@ class Prepared:
 class _Pairs(Comparison):
     def __init__(self, measure: PairMeasure[Any], collections: list[Any], workers: Workers) -> None:
         self._measure, self._collections = measure, collections
-        self._prepared = [measure.prepare(items, workers) for items in collections]
+        self._prepared = measure.prepare_sides(collections, workers)
         self.seconds_per_pair = measure.seconds_per_pair(collections[0], collections[-1])
+        self.largest_count = measure.largest_count(collections[0], collections[-1])
 
     def tile(self, rows: slice, columns: slice) -> Array:
-        return self._values(0, rows, -1, columns)
-
-    def self_values(self, workers: Workers) -> tuple[Array, Array]:
-        def diagonal(side: int) -> Array:
-            count = len(self._collections[side])
-            values = workers.map(
-                lambda one: self._values(side, one, side, one).item(),
-                [slice(position, position + 1) for position in range(count)],
-                label="normalising",
-                seconds=count * self.seconds_per_pair,
-            )
-            return np.array(values)
-
-        diagonals = [diagonal(side) for side in range(len(self._collections))]
-        return diagonals[0], diagonals[-1]
-
-    def _values(self, x: int, rows: slice, y: int, columns: slice) -> Array:
-        """``x`` and ``y`` say which collection the rows and the columns are from."""
-        values = self._measure.pairs(self._prepared[x].part(rows), self._prepared[y].part(columns))
+        values = self._measure.pairs(self._prepared[0].part(rows), self._prepared[-1].part(columns))
         tile = np.ascontiguousarray(values, np.float64)
         if tile.shape != (rows.stop - rows.start, columns.stop - columns.start):
             raise ValueError(f"{self._measure!r}.pairs(x, y) must return len(x) × len(y) values")
         if not np.isfinite(tile).all():
             row, column = np.argwhere(~np.isfinite(tile))[0]
-            first, second = (
-                self._collections[x].ids[rows][row],
-                self._collections[y].ids[columns][column],
-            )
-            raise ValueError(
-                f"{self._measure!r} gives {tile[row, column]} for the items {first} and {second}: "
-                "its values must be finite"
-            )
+            x, y = self._collections[0], self._collections[-1]
+            self._refuse(tile[row, column], x.ids[rows][row], y.ids[columns][column])
         return tile
+
+    def self_values(self, workers: Workers) -> tuple[Array, Array]:
+        def diagonal(side: int) -> Array:
+            prepared, seconds = self._prepared[side], self.seconds_per_pair
+            values = workers.map(
+                lambda batch: self._measure.own_values(prepared.part(batch)),
+                batches(np.full(len(prepared), seconds + 1e-5), _BATCH_SECONDS),
+                label="normalising",
+                seconds=len(prepared) * (seconds + 1e-5),
+            )
+            own = np.concatenate(values)
+            for item in np.flatnonzero(~np.isfinite(own)):
+                self._refuse(own[item], *[self._collections[side].ids[item]] * 2)
+            return own
+
+        diagonals = [diagonal(side) for side in range(len(self._collections))]
+        return diagonals[0], diagonals[-1]
+
+    def _refuse(self, value: float, first: str, second: str) -> NoReturn:
+        raise ValueError(
+            f"{self._measure!r} gives {value} for the items {first} and {second}: "
+            "its values must be finite"
+        )

@@ -32,7 +32,7 @@ def test_results_equal_libsvms_on_the_whole_matrix(name, target, method):
         rows
     )
     model = pickle.loads(pickle.dumps(getattr(learn, name)(KERNEL, C=3).fit(TRAIN, target)))
-    assert_array_equal(getattr(model, method)([read.lower() for read in TEST]), expected)
+    assert getattr(model, method)([read.lower() for read in TEST]) == pytest.approx(expected, 1e-12)
     assert len(getattr(model, method)([])) == 0
     model = getattr(learn, name)("precomputed", C=3).fit(gram, target)
     assert_array_equal(getattr(model, method)(rows), expected)

@@ -6,16 +6,14 @@ from functools import partial
 
 import structsim as ss
 from structsim.measures.feature.matches import MATCHES
-from tests.measures import naive
+from tests.measures import naive, naive_strings
 from tests.measures.graph_cases import GRAPH_CASES
 from tests.measures.kinds import (
     CHANNELS,
     DIRECTED,
-    DNA,
     LABELLED,
     MOLECULES,
     MULTISETS,
-    PROTEIN,
     SERIES,
     SETS,
     TEXT,
@@ -26,6 +24,7 @@ from tests.measures.kinds import (
     counting,
     normalized,
 )
+from tests.measures.string_cases import STRING_CASES
 
 
 def warping(kind, **params):
@@ -61,11 +60,7 @@ CASES = [
     counting(SP(labels=False, bin_width=0.1, match="jaccard"), WEIGHTED, naive.shortest_path),
     counting(SP(bin_width=2), LABELLED, naive.shortest_path),
     counting(SP(), MOLECULES, _on_molecules(naive.shortest_path)),
-    *(counting(ss.Spectrum(k), TEXT, naive.spectrum) for k in (1, 2, 3)),
-    normalized(counting(ss.Spectrum(2), TEXT, naive.spectrum)),
-    counting(ss.Spectrum(3, match="min"), DNA, partial(naive.spectrum, alphabet="dna")),
-    counting(ss.Spectrum(2, canonical=True), DNA, partial(naive.spectrum, alphabet="dna")),
-    counting(ss.Spectrum(5), PROTEIN, partial(naive.spectrum, alphabet="protein")),
+    *STRING_CASES,
     *(
         counting(measure(), kind, lambda _, members: Counter(members))
         for measure in (ss.Jaccard, ss.Dice, ss.Overlap)
@@ -82,5 +77,5 @@ CASES = [
     warping(CHANNELS, window=0.3, cost="euclidean"),
     gaussian(warping(SERIES, radius=3)),
     gaussian(warping(SERIES), power=1),
-    gaussian(counting(ss.Spectrum(1), TEXT, naive.spectrum)),
+    gaussian(counting(ss.Spectrum(1), TEXT, naive_strings.spectrum)),
 ]

@@ -87,8 +87,8 @@ BARE_DIRECTED = _graph_kind("bare", kind=nx.MultiDiGraph, labelled=False, weight
 ATTRIBUTED = _graph_kind("attributed", weighted=True, attributed=True, most=5)
 SMALL = Kind("small", _graphs(nx.MultiDiGraph, most=4), renumbered)
 TEXT = Kind("text", st.text("abAé𝄞\0", max_size=15), lambda text, _: text[::-1], "")
-DNA = _sequences("dna", "AACCGTacgtuN-")
-PROTEIN = _sequences("protein", "AAAWWwaX*")
+DNA = _sequences("dna", "AAACCCGGTTacgtuN-|")
+PROTEIN = _sequences("protein", "AAAAWWWwaUX*.")
 SETS = Kind("sets", st.sets(_ELEMENTS), lambda members, _: Counter(members), set())
 MULTISETS = Kind(
     "multisets",

@@ -17,6 +17,7 @@ def match(name, x, y):
         return sum(x[feature] * y[feature] for feature in x)
     shared, totals = (x & y).total(), (x.total(), y.total())
     whole = {"min": 1, "jaccard": (x | y).total(), "dice": sum(totals) / 2, "overlap": min(totals)}
+    whole["containment"] = totals[0]
     return shared / whole[name] if whole[name] else 0
 
 
@@ -46,19 +47,6 @@ def shortest_path(measure, graph):
                     length //= Fraction(str(measure.bin_width))
                 counts[tuple(ends) if graph.is_directed() else frozenset(ends), length] += 1
     return counts
-
-
-def spectrum(measure, text, alphabet="text"):
-    if alphabet != "text":
-        text = text.upper().replace("U", "T") if alphabet == "dna" else text.upper()
-    kmers = [text[i : i + measure.k] for i in range(len(text) - measure.k + 1)]
-    if alphabet == "dna":
-        kmers = [kmer for kmer in kmers if set(kmer) <= set("ACGT")]
-    if alphabet == "protein":
-        kmers = [kmer for kmer in kmers if not set(kmer) & set("BJXZ*-")]
-    if measure.canonical:
-        kmers = [min(kmer, kmer[::-1].translate(str.maketrans("ACGT", "TGCA"))) for kmer in kmers]
-    return Counter(kmers)
 
 
 def morgan(measure, smiles):

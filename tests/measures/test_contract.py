@@ -51,7 +51,8 @@ def test_values_equal_the_definition_and_have_the_stated_properties(case, data):
     items = draw(data, case)
     matrix = values(case, items)
     assert_same(matrix, [[case.naive(x, y) for y in items] for x in items])
-    assert_array_equal(matrix, matrix.T)
+    if case.measure.is_symmetric:
+        assert_array_equal(matrix, matrix.T)
     assert type(matrix) is np.ndarray
     assert matrix.dtype == np.float64
     if case.measure.is_psd:

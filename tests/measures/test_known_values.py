@@ -11,7 +11,7 @@ from rdkit import Chem
 
 import structsim as ss
 from tests.conftest import ignore_notes
-from tests.measures import naive
+from tests.measures import naive, naive_strings
 
 P3, K3 = nx.path_graph(3), nx.complete_graph(3)
 
@@ -133,7 +133,7 @@ def test_a_5_megabase_record_is_used_whole():
 def test_strings_that_are_counted_in_pieces_lose_and_repeat_nothing():
     random, measure = np.random.default_rng(0), ss.Spectrum(5, canonical=True)
     texts = ["".join(random.choice(list("ACGT"), size)) for size in (9, 300_000, 30, 140_000)]
-    counts = [naive.spectrum(measure, text, "dna") for text in texts]
+    counts = [naive_strings.spectrum(measure, text, "dna") for text in texts]
     expected = [[naive.match("dot", x, y) for y in counts] for x in counts]
     assert_array_equal(ss.gram(measure, dna(*texts)), expected)
 

@@ -98,7 +98,6 @@ def features(
         used = np.bincount(counts.columns, minlength=len(counts.ids)) > 0
         columns = Columns(np.sort(counts.ids[used]), counter, items)
     values = (counts.unit_rows() if scaled else counts).values
-    report_rounding(dtype, values.max(initial=0))
     numbering = Numbering(len(columns) + len(counts.ids))
     numbering.add(columns.ids)
     places = numbering.add(counts.ids)[counts.columns]
@@ -109,6 +108,7 @@ def features(
     arrays = (values[kept].astype(dtype), places[kept].astype(index), offsets)
     matrix = csr_array(arrays, shape=(len(items), len(columns)))
     matrix.sort_indices()
+    report_rounding(matrix.data, values.max(initial=0))
     return Features(matrix, columns)
 
 

@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+import numpy as np
+
 from structsim.compiled.jit import jit
 from structsim.data.ragged import Array
 
@@ -13,6 +15,7 @@ class Match(NamedTuple):
     is_metric: bool
     # Turns a tile of summed minima into ratios, given each row's and column's total count.
     ratio: Callable[[Array, Array, Array], None] | None = None
+    is_symmetric: bool = True
 
 
 @jit
@@ -42,10 +45,18 @@ def _overlap(tile: Array, row_totals: Array, column_totals: Array) -> None:
             cells[column] = min(cells[column] / smaller, 1.0) if smaller > 0 else 0.0
 
 
+def _containment(tile: Array, row_totals: Array, _: Array) -> None:
+    tile /= np.where(row_totals > 0, row_totals, 1)[:, None]
+    np.minimum(tile, 1, out=tile)
+
+
 MATCHES = {
     "dot": Match(take_minimum=False, is_psd=True, is_metric=True),
     "min": Match(take_minimum=True, is_psd=True, is_metric=True),
     "jaccard": Match(take_minimum=True, is_psd=True, is_metric=True, ratio=_jaccard),
     "dice": Match(take_minimum=True, is_psd=True, is_metric=False, ratio=_dice),
     "overlap": Match(take_minimum=True, is_psd=False, is_metric=False, ratio=_overlap),
+    "containment": Match(
+        take_minimum=True, is_psd=False, is_metric=False, ratio=_containment, is_symmetric=False
+    ),
 }

@@ -34,7 +34,8 @@ class FeatureMeasure(Measure, _Matched, Generic[Items]):
     - ``"min"``: the sum of min(x, y);
     - ``"jaccard"``: that over the sum of max(x, y);
     - ``"dice"``: that over the mean of the two totals;
-    - ``"overlap"``: that over the smaller total.
+    - ``"overlap"``: that over the smaller total;
+    - ``"containment"``: that over x's total, which is not symmetric.
     """
 
     @abstractmethod
@@ -54,6 +55,10 @@ class FeatureMeasure(Measure, _Matched, Generic[Items]):
 
     def check(self) -> None:
         check_choice("match", self.match, MATCHES)
+
+    @property
+    def is_symmetric(self) -> bool:
+        return MATCHES[self.match].is_symmetric
 
     @property
     def is_psd(self) -> bool:

@@ -22,6 +22,7 @@ from structsim.compiled.lanes import (
 )
 from structsim.data.ragged import Array
 from structsim.data.series import Series
+from structsim.measures.interleaving import group_size, interleave
 
 _REGISTERS = 2
 _LANES = lane_count(np.float64, _REGISTERS)
@@ -66,9 +67,9 @@ def _fill(
     (x_values, x_offsets, x_radii), (y_values, y_offsets, y_radii) = x, y
     first = 0
     while first < len(order):
-        members = order[first : first + _group_size(y_offsets, order[first:])]
+        members = order[first : first + group_size(y_offsets, order[first:], _LANES)]
         first += len(members)
-        longest = _interleave(y_values, y_offsets, members, across)
+        longest = interleave(y_values, y_offsets, members, across)
         for row in range(len(costs)):
             series = x_values[x_offsets[row] : x_offsets[row + 1]]
             for lane in range(_LANES):
@@ -80,31 +81,6 @@ def _fill(
             for lane in range(len(members)):
                 member = members[lane]
                 costs[row, member] = above[y_offsets[member + 1] - y_offsets[member], lane]
-
-
-@inline
-def _group_size(offsets: Array, waiting: Array) -> int:
-    """Lanes sweep all their bands together, and a far shorter series has a far wider band."""
-    limit, size = (
-        2 * (offsets[waiting[0] + 1] - offsets[waiting[0]]) + 64,
-        min(len(waiting), _LANES),
-    )
-    while offsets[waiting[size - 1] + 1] - offsets[waiting[size - 1]] > limit:
-        size -= 1
-    return size
-
-
-@inline
-def _interleave(values: Array, offsets: Array, members: Array, across: Array) -> int:
-    """Put one series in each lane, padded with zeros to the last one's length, and return that."""
-    longest: int = offsets[members[-1] + 1] - offsets[members[-1]]
-    for lane in range(_LANES):
-        member = members[min(lane, len(members) - 1)]
-        series = values[offsets[member] : offsets[member + 1]]
-        for point in range(longest):
-            for channel in range(values.shape[1]):
-                across[point, channel, lane] = series[point, channel] if point < len(series) else 0
-    return longest
 
 
 @inline
