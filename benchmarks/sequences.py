@@ -2,6 +2,7 @@
 
 import itertools
 import re
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 import numpy as np
@@ -67,11 +68,18 @@ def _explicit_mismatch(sequences, letters, k=5):
 
 
 def _sourmash(genomes):
-    from sourmash import MinHash
+    """A signature keeps its hashes in a tree. A bare MinHash takes quadratic time to fill."""
+    from sourmash import SourmashSignature
+    from sourmash.command_compute import ComputeParameters
 
-    sketches = [MinHash(0, 21, scaled=1) for _ in genomes]
-    for sketch, genome in zip(sketches, genomes, strict=True):
-        sketch.add_sequence(genome, force=True)
+    def sketch(genome):
+        parameters = ComputeParameters(ksizes=[21], scaled=1, num_hashes=0)
+        signature = SourmashSignature.from_params(parameters)
+        signature.add_sequence(genome, force=True)
+        return signature.minhash
+
+    with ThreadPoolExecutor(THREADS) as pool:
+        sketches = list(pool.map(sketch, genomes))
     matrix = np.eye(len(genomes))
     for a, b in itertools.combinations(range(len(genomes)), 2):
         matrix[a, b] = matrix[b, a] = sketches[a].jaccard(sketches[b])

@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from dataclasses import dataclass
-from typing import Any, Generic, NoReturn
+from typing import Any, ClassVar, Generic, NoReturn
 
 import numpy as np
 
@@ -18,6 +18,9 @@ _BATCH_SECONDS = 0.002
 class PairMeasure(Measure, Generic[Items]):
     """A symmetric measure that supplies ``pairs``. Only compiled code gains from threads."""
 
+    # So many columns cost no more than one.
+    lanes: ClassVar[int] = 1
+
     @abstractmethod
     def pairs(self, x: Any, y: Any) -> Array:
         """The ``len(x)`` by ``len(y)`` values of one tile, from parts of what ``prepare`` gave."""
@@ -32,8 +35,11 @@ class PairMeasure(Measure, Generic[Items]):
 
     def own_values(self, x: Any) -> Array:
         """Each item's value with itself."""
-        ones = (x.part(slice(position, position + 1)) for position in range(len(x)))
-        return np.array([np.asarray(self.pairs(one, one), float).item() for one in ones])
+        starts = range(0, len(x), self.lanes)
+        blocks = (x.part(slice(start, min(start + self.lanes, len(x)))) for start in starts)
+        return np.concatenate(
+            [np.diagonal(self.pairs(block, block)) for block in blocks], dtype=float
+        )
 
     def largest_count(self, x: Items, y: Items) -> float:
         """If the values are whole numbers, a bound on them."""
@@ -82,10 +88,13 @@ class _Pairs(Comparison):
 
     def self_values(self, workers: Workers) -> tuple[Array, Array]:
         def diagonal(side: int) -> Array:
-            prepared, seconds = self._prepared[side], self.seconds_per_pair
+            lanes = self._measure.lanes
+            prepared, seconds = self._prepared[side], lanes * self.seconds_per_pair
             values = workers.map(
                 lambda batch: self._measure.own_values(prepared.part(batch)),
-                batches(np.full(len(prepared), seconds + 1e-5), _BATCH_SECONDS),
+                batches(
+                    np.full(len(prepared), seconds + 1e-5), max(_BATCH_SECONDS, lanes * seconds)
+                ),
                 label="normalising",
                 seconds=len(prepared) * (seconds + 1e-5),
             )

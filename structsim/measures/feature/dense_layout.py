@@ -17,7 +17,7 @@ from structsim.measures.feature.counts import Counts
 
 _REGISTERS = 8
 # One block of this many features stays in the second-level cache while a tile's rows use it.
-MOST_FEATURES = 512
+MOST_FEATURES = 256
 
 
 def block_width(dtype: type) -> int:

@@ -17,7 +17,7 @@ from structsim.engine.workers import Workers
 from structsim.measures.comparisons import Stored
 from structsim.measures.feature.counts import Counts
 
-_OCCURRENCES_PER_SHARE = 2**16
+_OCCURRENCES_PER_SHARE = 2**17
 # Beyond this, sorting a piece would write to more places than the cache holds.
 _MOST_SHARES = 2048
 _FEWEST_OCCURRENCES = 2**21

@@ -33,6 +33,8 @@ class SubsequencePairs(PairMeasure[Strings]):
     decay: float
     min_length: int
 
+    lanes = _LANES
+
     def prepare_sides(self, collections: list[Strings], workers: Workers) -> list[Coded]:
         longest = max(int(strings.sizes.max()) for strings in collections)
         size = 8 * _LANES * (self.length + 1) * longest * workers.threads
@@ -46,8 +48,10 @@ class SubsequencePairs(PairMeasure[Strings]):
             aligned_zeros((longest, 1, _LANES)),
             aligned_zeros((self.length, longest + 1, _LANES)),
         )
+        lengths = np.arange(self.length + 1)
+        scales = self.decay ** (2 * lengths) * (lengths >= self.min_length)
         columns = (y.codes.reshape(-1, 1), y.offsets, order)
-        _fill(x.codes, x.offsets, *columns, self.decay, self.min_length, *room, values)
+        _fill(x.codes, x.offsets, *columns, self.decay, scales, *room, values)
         return values
 
     def seconds_per_pair(self, x: Strings, y: Strings) -> float:
@@ -65,7 +69,7 @@ def _fill(
     y_offsets: Array,
     order: Array,
     decay: float,
-    min_length: int,
+    scales: Array,
     across: Array,
     tables: Array,
     values: Array,
@@ -77,21 +81,22 @@ def _fill(
         others = across[: interleave(y_codes, y_offsets, members, across)]
         for row in range(len(values)):
             own = x_codes[x_offsets[row] : x_offsets[row + 1]]
-            store(tables, 0, _sweep(own, others, decay, min_length, tables))
+            store(tables, 0, _sweep(own, others, decay, scales, tables))
             for lane in range(len(members)):
                 values[row, members[lane]] = tables[0, 0, lane]
 
 
 @inline
-def _sweep(own: Array, others: Array, decay: float, min_length: int, tables: Array) -> Any:
+def _sweep(own: Array, others: Array, decay: float, scales: Array, tables: Array) -> Any:
     """``tables[n, j]`` has the common subsequences of n letters before column j.
 
-    Their weights run on to that column and to the current row.
+    Their weights are of their gaps, up to that column and the current row. ``scales`` adds those of
+    the letters themselves.
     """
     total = zero = splat(0, load(tables, 0, _REGISTERS))
     for length in range(len(tables)):
         for column in range(len(others) + 1):
-            store(tables[length], column * _LANES, splat(0 if length else decay * decay, zero))
+            store(tables[length], column * _LANES, splat(length == 0, zero))
     fade = splat(decay, zero)
     for code in own:
         letter = splat(-1 if code == NO_LETTER else code, zero)
@@ -102,9 +107,8 @@ def _sweep(own: Array, others: Array, decay: float, min_length: int, tables: Arr
                 new = where_equal(letter, load(others, at, _REGISTERS), before, zero)
                 ended = ended + new
                 if length < len(tables):
-                    passing = multiply_add(fade, passing, new * fade * fade)
+                    passing = multiply_add(fade, passing, new)
                     above = load(tables[length], at + _LANES, _REGISTERS)
                     store(tables[length], at + _LANES, multiply_add(fade, above, passing))
-            if length >= min_length:
-                total = total + ended
+            total = multiply_add(ended, splat(scales[length], zero), total)
     return total

@@ -45,6 +45,7 @@ class WeightedDegree(PairMeasure[Strings]):
 
     takes = Strings
     short_name = "wd"
+    lanes = _LANES
 
     def check(self) -> None:
         check_integer("degree", self.degree, 1, 10**6)

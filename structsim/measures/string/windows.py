@@ -183,8 +183,9 @@ def _pack(codes: Array, k: int, ids: Array) -> None:
     mark, packed = np.uint64(1) << np.uint64(2 * k), np.uint64(0)
     for step in range(len(codes)):
         start = np.uint64(len(codes) - 1 - step)
-        packed = (packed << np.uint64(2)) | np.uint64(codes[start] & 3)
-        ids[start] = mix(mark | (packed & (mark - np.uint64(1))))
+        ids[start] = packed = (packed << np.uint64(2)) | np.uint64(codes[start] & 3)
+    for place in range(len(codes)):
+        ids[place] = mix(mark | (ids[place] & (mark - np.uint64(1))))
 
 
 @jit
