@@ -1,29 +1,17 @@
 """Print a table of times, ratios and peak memory. The exit status is 1 if any values disagree."""
 
 import argparse
+import importlib
 import os
 import sys
 import warnings
 
 from threadpoolctl import threadpool_limits
 
-from benchmarks import (
-    clustering,
-    graphs,
-    kernels,
-    molecules,
-    paths,
-    sequences,
-    series,
-    sets,
-    strings,
-)
 from benchmarks.harness import THREADS, measure
 
-GROUPS = {
-    m.__name__.split(".")[-1]: m
-    for m in (graphs, kernels, paths, strings, sequences, sets, molecules, series, clustering)
-}
+GROUPS = ["graphs", "kernels", "paths", "strings", "sequences", "sets", "molecules"]
+GROUPS += ["series", "alignments", "vectors", "clustering"]
 
 
 def main():
@@ -36,12 +24,13 @@ def main():
     if not os.path.isdir(os.environ.get("STRUCTSIM_DATA", "")):
         parser.error("set STRUCTSIM_DATA to the folder of real data (see docs/benchmarks.md)")
     warnings.simplefilter("ignore")
-    threadpool_limits(THREADS)
     print("| work | ours, s | ours, MB | peer | peer, s | peer, MB | ratio | target | values |")
     print("|---|--:|--:|---|--:|--:|--:|--:|---|")
     all_agree = True
     for group in arguments.groups or GROUPS:
-        for work in GROUPS[group].works():
+        module = importlib.import_module(f"benchmarks.{group}")
+        threadpool_limits(THREADS)
+        for work in module.works():
             ours = measure(work.ours)
             start = f"| {work.name} | {ours.seconds:.3g} | {ours.peak_bytes / 1e6:.0f} |"
             if arguments.alone or not work.peers:

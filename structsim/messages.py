@@ -103,6 +103,11 @@ def check_flag(name: str, value: Any) -> None:
         raise TypeError(f"{name} must be true or false, not {quoted(value)}")
 
 
+def check_function(name: str, value: Any) -> None:
+    if not callable(value):
+        raise TypeError(f"{name} must be a function, not {quoted(value)}")
+
+
 def check_choice(name: str, value: Any, choices: Iterable[str]) -> None:
     if not isinstance(value, str) or value not in choices:
         raise ValueError(f"unknown {name} {quoted(value)}: {suggestion(value, choices)}")

@@ -1,5 +1,6 @@
 """The commands."""
 
+import shlex
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -50,10 +51,11 @@ def gram(inputs: Inputs, normalize: bool, **options: Any) -> None:
 
     items, measure = inputs.load()
     if measure.is_distance and inputs.measure_text:
-        kernel = inputs.measure_text.replace(":", ",", 1)
+        text = inputs.measure_text
+        kernel = text if text.isalnum() else f"({text})"
         raise TypeError(
             f"{inputs.measure_text} is a distance, not a similarity: make a kernel of it with "
-            f"-m rbf:distance={kernel}, or run structsim distances"
+            f"-m {shlex.quote(f'rbf:distance={kernel}')}, or run structsim distances"
         )
     measure = as_kernel(measure) if measure.is_distance else measure
     measure = measure.normalized() if normalize else measure

@@ -1,4 +1,4 @@
-"""The two decorators that all compiled code uses.
+"""The decorators that all compiled code uses.
 
 Compiled code releases the GIL and allocates nothing: its caller passes every array in. Without
 numba's allocator there are no reference counts for threads to fight over, and compiling is quicker.
@@ -12,10 +12,12 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.extending import overload
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+_INLINE_OPTIONS = {"forceinline": True, "no_cpython_wrapper": True, **_OPTIONS}
 
 
 def _source_digest() -> str:
@@ -52,5 +54,21 @@ def jit(function: Function) -> Function:
 
 def inline(function: Function) -> Function:
     """Compile a helper into the compiled routines that call it. Python must not call it."""
-    options = {"forceinline": True, "no_cpython_wrapper": True, **_OPTIONS}
-    return cast(Function, numba.njit(**options)(function))
+    return cast(Function, numba.njit(**_INLINE_OPTIONS)(function))
+
+
+def method(name: str) -> Callable[..., Any]:
+    """For compiled code: ``method("step")(rule, ...)`` is ``rule.step(...)``.
+
+    ``rule`` is a named tuple. Each class of them gets its own compiled, cached copy of the caller,
+    which a function passed as an argument would not.
+    """
+
+    def call(rule: Any, *arguments: Any) -> Any:
+        return getattr(rule, name)(*arguments)
+
+    def choose(rule: Any, *arguments: Any) -> Any:
+        return getattr(rule.instance_class, name)
+
+    overload(call, jit_options={"forceinline": True, **_OPTIONS}, strict=False)(choose)
+    return call

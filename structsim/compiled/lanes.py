@@ -1,7 +1,7 @@
 """SIMD values for compiled code, as LLVM vectors.
 
 numba's automatic vectoriser keeps a row of running values in memory; lanes keep it in registers.
-They take ``+ - * & | ^ << >>`` element by element, and LLVM maps them to whatever the CPU has.
+They take ``+ - * / & | ^ << >>`` element by element, and LLVM maps them to whatever the CPU has.
 """
 
 import math
@@ -170,6 +170,27 @@ def minimum(_: Any, left: Any, right: Any) -> Any:
     return left(left, right), emit
 
 
+@_primitive
+def maximum(_: Any, left: Any, right: Any) -> Any:
+    """``right`` where either is NaN."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.select(builder.fcmp_ordered(">", *arguments), *arguments)
+
+    return left(left, right), emit
+
+
+@_primitive
+def reinterpreted(_: Any, lanes: Any) -> Any:
+    """The bits of float64 lanes as uint64 lanes, or the reverse."""
+    other = _Lanes(types.uint64 if lanes.dtype == types.float64 else types.float64, lanes.count)
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.bitcast(arguments[0], context.get_value_type(other))
+
+    return other(lanes), emit
+
+
 def _call(builder: Any, name: str, arguments: Any) -> Any:
     vector = arguments[0].type
     suffix = f"v{vector.count}{vector.element.intrinsic_name}"
@@ -189,6 +210,16 @@ def square_root(_: Any, lanes: Any) -> Any:
     return lanes(lanes), lambda _, builder, __, args: _call(builder, "sqrt", args)
 
 
+@_primitive
+def absolute(_: Any, lanes: Any) -> Any:
+    return lanes(lanes), lambda _, builder, __, args: _call(builder, "fabs", args)
+
+
+@_primitive
+def rounded(_: Any, lanes: Any) -> Any:
+    return lanes(lanes), lambda _, builder, __, args: _call(builder, "rint", args)
+
+
 def _define_operator(function: Callable[..., Any], instruction: str) -> None:
     def result_type(left: Any, right: Any) -> Any:
         return left if isinstance(left, _Lanes) and left == right else None
@@ -203,6 +234,7 @@ def _define_operator(function: Callable[..., Any], instruction: str) -> None:
 _define_operator(operator.add, "fadd")
 _define_operator(operator.sub, "fsub")
 _define_operator(operator.mul, "fmul")
+_define_operator(operator.truediv, "fdiv")
 _define_operator(operator.and_, "and_")
 _define_operator(operator.or_, "or_")
 _define_operator(operator.xor, "xor")

@@ -37,6 +37,8 @@ class Collection(ABC):
     """Items of one kind. An integer gives one item; a slice, positions or a mask, a collection."""
 
     noun: ClassVar[str]
+    # Whether any other collection may read the items, as it would a list.
+    is_untyped: ClassVar[bool] = False
     target: Array | None = None
     # "classification" or "regression", where the file's format says what its target is.
     task: str | None = None
@@ -146,7 +148,7 @@ class Collection(ABC):
     @classmethod
     def _listed(cls, items: Any, single: bool = False) -> list[Any]:
         """The items as a list. ``single`` says that the user gave one item in place of many."""
-        if isinstance(items, Collection) and not isinstance(items, cls):
+        if isinstance(items, Collection) and not (isinstance(items, cls) or items.is_untyped):
             raise TypeError(
                 f"{cls.noun} are needed here, but the data holds {items.noun}: "
                 f"choose a measure for {items.noun}"
@@ -194,6 +196,11 @@ def as_numbers(value: Any) -> Array | None:
 
 def first_unusable(values: Array) -> int | None:
     """The first row that holds NaN, infinity or a number beyond ``LARGEST_VALUE``."""
-    if values.dtype.kind != "f" or float(np.abs(values).max(initial=0)) <= LARGEST_VALUE:
+    if values.dtype.kind != "f":
+        return None
+    if (
+        float(values.min(initial=0)) >= -LARGEST_VALUE
+        and float(values.max(initial=0)) <= LARGEST_VALUE
+    ):
         return None
     return int(np.argwhere(~(np.abs(values.astype(float)) <= LARGEST_VALUE))[0, 0])

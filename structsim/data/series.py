@@ -1,5 +1,6 @@
 """Time series, of any lengths and any number of channels."""
 
+import copy
 import numbers
 from typing import Any, Self
 
@@ -15,7 +16,7 @@ from structsim.data.collection import (
 )
 from structsim.data.ragged import Array, Selection, offsets_of, owner_of, select, sizes_of
 from structsim.data.vectors import Vectors
-from structsim.messages import counted, notify
+from structsim.messages import counted, notify, quoted
 
 _LAYOUT = "a series is (length,) or (length, channels)"
 
@@ -40,6 +41,21 @@ class Series(Collection):
                 f"the array has {rows.shape[2]} channels of length {rows.shape[1]}: if its axes "
                 "are (series, channel, time), as in aeon, pass array.transpose(0, 2, 1)"
             )
+        matrix = as_numbers(rows) if isinstance(rows, np.ndarray) and rows.size else None
+        if matrix is not None and matrix.ndim in (2, 3):
+            self.offsets = np.arange(len(matrix) + 1) * matrix.shape[1]
+            self.values = np.array(matrix, np.float64, order="C").reshape(self.offsets[-1], -1)
+        else:
+            self._join(rows)
+        if (point := first_unusable(self.values)) is not None:
+            position = owner_of(self.offsets, point)
+            raise ValueError(
+                f"item {position} holds {UNUSABLE} at point {point - self.offsets[position]}: "
+                "interpolate gaps and drop padding, as structsim.read does"
+            )
+        super().__init__(items, ids=ids, target=target)
+
+    def _join(self, rows: Any) -> None:
         listed = self._listed(rows)
         if listed and isinstance(listed[0], numbers.Real) and np.isfinite(float(listed[0])):
             self._listed(rows, single=True)
@@ -54,13 +70,20 @@ class Series(Collection):
         self.values = np.empty((self.offsets[-1], series[0].shape[1] if series else 1))
         if series:
             np.concatenate(series, out=self.values)
-        if (point := first_unusable(self.values)) is not None:
-            position = owner_of(self.offsets, point)
+
+    def with_values(self, values: Array, offsets: Array) -> Self:
+        changed = copy.copy(self)
+        changed.values, changed.offsets = values, offsets
+        return changed
+
+    def as_matrix(self) -> Array:
+        """Equally long series as vectors."""
+        for odd in np.flatnonzero(self.sizes != self.sizes[:1]):
             raise ValueError(
-                f"item {position} holds {UNUSABLE} at point {point - self.offsets[position]}: "
-                "interpolate gaps and drop padding, as structsim.read does"
+                f"series {quoted(self.ids[odd])} has {self.sizes[odd]:,} points and the first has "
+                f"{self.sizes[0]:,}: a vector measure needs one length, so use DTW"
             )
-        super().__init__(items, ids=ids, target=target)
+        return self.values.reshape(len(self), self.values.size // max(len(self), 1))
 
     @property
     def channels(self) -> int:

@@ -1,11 +1,18 @@
 """Numeric vectors of one length."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NoReturn, Self
 
 import numpy as np
 
-from structsim.data.collection import UNUSABLE, Collection, as_numbers, first_unusable, is_sparse
+from structsim.data.collection import (
+    UNUSABLE,
+    Collection,
+    as_numbers,
+    first_unusable,
+    is_sparse,
+    wrong_item,
+)
 from structsim.data.ragged import Array, Selection
 
 
@@ -22,14 +29,28 @@ class Vectors(Collection):
 
     def __init__(self, items: Any, *, ids: Any = None, target: Any = None) -> None:
         rows = items.toarray() if is_sparse(items) else items
+        if isinstance(items, Collection):
+            rows = items.as_matrix() if hasattr(items, "as_matrix") else items
+            self.columns = getattr(items, "columns", None)
         rows = rows if hasattr(rows, "__array__") else self._listed(rows)
         values = as_numbers(rows) if len(rows) else np.empty((0, 0))
         if values is None or values.ndim != 2:
-            raise ValueError("vectors must be rows of numbers, all of one length")
+            _refuse(self._listed(rows, single=values is not None and values.ndim == 1))
         if (row := first_unusable(values)) is not None:
             raise ValueError(f"item {row} holds {UNUSABLE}: fill or drop it")
         self.values = np.array(values, np.float64, order="C")
         super().__init__(items, ids=ids, target=target)
+
+    def as_matrix(self) -> Array:
+        return self.values
+
+    def check_comparable(self, other: Self) -> None:
+        widths = self.values.shape[1], other.values.shape[1]
+        if len(self) and len(other) and widths[0] != widths[1]:
+            raise ValueError(
+                f"cannot compare vectors of length {widths[0]} with vectors of length "
+                f"{widths[1]}: give both the same columns"
+            )
 
     @property
     def sizes(self) -> Array:
@@ -43,3 +64,15 @@ class Vectors(Collection):
 
     def _keep(self, selection: Selection) -> None:
         self.values = self.values[selection]
+
+
+def _refuse(rows: list[Any]) -> NoReturn:
+    for position, row in enumerate(rows):
+        if (values := as_numbers(row)) is None or values.ndim != 1:
+            raise wrong_item(position, row, "a row of numbers")
+        if len(row) != len(rows[0]):
+            raise ValueError(
+                f"item {position} has length {len(row)} and item 0 has {len(rows[0])}: vectors "
+                "need one length, so pad them, or use DTW"
+            )
+    raise TypeError("vectors must be rows of numbers")

@@ -102,7 +102,7 @@ def fill_matrix(
     measure: Comparable, X: Any, Y: Any, workers: Workers, dtype: Any = None, out: Any = None
 ) -> Array:
     """The measure's own values, whether it is a similarity or a distance."""
-    x, y = (measure.collect(X), None) if Y is None else _collect_both(measure, X, Y)
+    x, y = collect_both(measure, X, Y)
     reference = x if y is None else y
     shape = (len(x), len(reference))
     with open_matrix(out, shape, dtype) as matrix:
@@ -118,7 +118,7 @@ def fill_matrix(
     )
 
 
-def _collect_both(measure: Comparable, X: Any, Y: Any) -> tuple[Collection, Collection]:
+def collect_both(measure: Comparable, X: Any, Y: Any) -> tuple[Collection, Collection | None]:
     """One side is read like the other: a list like a collection, and plain text like DNA."""
 
     def led_by(leader: Any, follower: Any) -> tuple[Collection, Collection]:
@@ -127,7 +127,10 @@ def _collect_both(measure: Comparable, X: Any, Y: Any) -> tuple[Collection, Coll
         first.check_comparable(second)
         return measure.collect(first, like=second), second
 
-    is_plain_text = isinstance(Y, list | tuple) and all(type(item) is str for item in Y)
-    if isinstance(X, Collection) or is_plain_text:
+    if Y is None:
+        return measure.collect(X), None
+    is_list = isinstance(Y, list | tuple) or getattr(Y, "is_untyped", False)
+    is_plain_text = is_list and all(type(item) is str for item in Y)
+    if (isinstance(X, Collection) and not X.is_untyped) or is_plain_text:
         return led_by(X, Y)
     return led_by(Y, X)[::-1]

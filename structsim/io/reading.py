@@ -8,12 +8,12 @@ from typing import Any
 
 from structsim.data.collection import Collection
 from structsim.data.strings import ALPHABETS, Strings
-from structsim.io import fasta, genomes, tu, ucr
+from structsim.io import fasta, genomes, parts, tu, ucr
 from structsim.io.records import Request
 from structsim.io.text import read_text
 from structsim.messages import check_choice, suggestion
 
-KINDS = ("graphs", "molecules", "series", "strings", "genomes", *ALPHABETS)
+KINDS = ("graphs", "molecules", "series", "strings", "genomes", "records", *ALPHABETS)
 
 _KNOWN = "a TU folder, a SMILES table or .smi file, FASTA, or a UCR .tsv or .ts file"
 _OTHER_ENDINGS = {".sdf", ".mol", ".fps", ".fastq", ".fq", ".gml", ".graphml", ".g6", ".edgelist"}
@@ -83,6 +83,8 @@ def _read(request: Request) -> Collection:
 
 def _reader(request: Request, ending: str, mark: str, text: str) -> Callable[..., Collection]:
     kind = request.kind or _kind_of(request, ending, mark, text)
+    if kind == "records":
+        return parts.read_records
     if kind == "series":
         return ucr.read_ts if ending == ".ts" or mark == "@" else ucr.read_rows
     if kind == "molecules":

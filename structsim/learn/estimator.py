@@ -1,10 +1,9 @@
 """What every estimator shares: turning items into rows of a Gram matrix."""
 
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
-from sklearn.base import BaseEstimator, TransformerMixin
-from sklearn.utils.validation import check_is_fitted
+from sklearn.base import BaseEstimator
 
 from structsim.data.ragged import Array
 from structsim.engine.verbs import check_similarity, check_symmetric, fill_matrix
@@ -83,38 +82,3 @@ class KernelEstimator(BaseEstimator):  # type: ignore[misc]
                 f"cannot make {clusters:,} clusters of {counted(self.n_items_, 'item')}: "
                 "ask for fewer clusters"
             )
-
-
-class GramTransformer(TransformerMixin, KernelEstimator):  # type: ignore[misc]
-    """Turn items into their similarities to the training items.
-
-    In a pipeline, put it before any scikit-learn estimator that takes ``kernel="precomputed"``.
-
-    >>> from structsim import Jaccard
-    >>> GramTransformer(Jaccard()).fit([{1}, {1, 2}]).transform([{2}])
-    array([[0. , 0.5]])
-    """
-
-    def __init__(self, measure: Measure | str, *, threads: int | None = None) -> None:
-        self.measure = measure
-        self.threads = threads
-
-    def fit(self, X: Any, y: Any = None) -> Self:
-        self._remember(X)
-        return self
-
-    def fit_transform(self, X: Any, y: Any = None) -> Array:
-        return self.fit(X)._training_gram(X)
-
-    def get_feature_names_out(self, input_features: Any = None) -> Array:
-        """The training items' ids, which name the columns."""
-        check_is_fitted(self, "n_items_")
-        return (
-            np.arange(self.n_items_).astype(str)
-            if self.items_ is None
-            else np.array(self.items_.ids)
-        )
-
-    def transform(self, X: Any) -> Array:
-        check_is_fitted(self, "n_items_")
-        return self._new_rows(X)

@@ -67,11 +67,11 @@ class KernelKMeans(ClusterMixin, KernelEstimator):  # type: ignore[misc]
         self._remember(X)
         self._check_cluster_count(self.n_clusters)
         start = self._given_start()
-        gram, directions = self._training_gram(X), None
+        gram, repair = self._training_gram(X), None
         if self.items_ is None or not self.measure_.is_psd:
             with limit_library_threads(self.threads):
                 if looks_indefinite(gram):
-                    gram, directions = positive_part(gram, in_place=self.items_ is not None)
+                    gram, repair = positive_part(gram, in_place=self.items_ is not None)
         own = gram.diagonal().copy()
 
         def run(seed: int) -> _Clustering:
@@ -96,8 +96,8 @@ class KernelKMeans(ClusterMixin, KernelEstimator):  # type: ignore[misc]
         # Each centre as a mixture of the training items.
         self._centres = np.zeros((len(own), self.n_clusters))
         self._centres[np.arange(len(own)), best.labels] = 1 / np.bincount(best.labels)[best.labels]
-        if directions is not None:
-            self._centres = directions.T @ (directions @ self._centres)
+        if repair is not None:
+            self._centres = repair(self._centres.T).T
         return self
 
     def predict(self, X: Any) -> Array:

@@ -12,7 +12,7 @@ from structsim.data.ragged import Array
 from structsim.engine.contract import Comparable, Comparison
 from structsim.engine.verbs import fill_matrix
 from structsim.engine.workers import Workers
-from structsim.messages import counted, notify, quoted, suggestion
+from structsim.messages import check_positive, counted, notify, quoted, suggestion
 
 Items = TypeVar("Items", bound=Collection)
 
@@ -43,7 +43,7 @@ class Measure(Comparable):
 
     @property
     def is_symmetric(self) -> bool:
-        return all(inner.is_symmetric for inner in self._inner_measures().values())
+        return all(inner.is_symmetric for inner in self.inner_measures().values())
 
     @property
     def is_psd(self) -> bool:
@@ -53,6 +53,11 @@ class Measure(Comparable):
     @property
     def is_metric(self) -> bool:
         """Whether the values of ``distances`` obey the triangle inequality."""
+        return self.is_euclidean
+
+    @property
+    def is_euclidean(self) -> bool:
+        """Whether ``distances`` are those of points in a Euclidean space."""
         return self.is_psd
 
     @property
@@ -68,13 +73,17 @@ class Measure(Comparable):
         resolved = copy.copy(self)
         for name, value in vars(self).items():
             if isinstance(value, Measure):
-                setattr(resolved, name, value.resolved(reference, workers))
+                setattr(resolved, name, value.resolved(self.inner_items(reference), workers))
             elif isinstance(value, np.generic):
                 # A narrow integer would overflow, and a float32 means the decimal it prints as.
                 setattr(
                     resolved, name, float(str(value)) if value.dtype.kind == "f" else value.item()
                 )
         return resolved
+
+    def inner_items(self, items: Any) -> Any:
+        """What a wrapped measure gets to see of the items."""
+        return items
 
     def compare_depths(
         self, depths: Sequence[int], x: Any, y: Any | None, workers: Workers
@@ -99,6 +108,30 @@ class Measure(Comparable):
 
         return self if self.is_distance else KernelDistance(self)
 
+    def __add__(self, other: "Measure | float") -> "Measure":
+        from structsim.measures.algebra import Sum
+        from structsim.measures.generic import Constant
+
+        if isinstance(other, Measure):
+            return Sum(self, other)
+        return self if other == 0 else Sum(self, Constant(other))
+
+    def __mul__(self, other: "Measure | float") -> "Measure":
+        from structsim.measures.algebra import Product, Scaled
+
+        return Product(self, other) if isinstance(other, Measure) else Scaled(self, other)
+
+    def __truediv__(self, divisor: float) -> "Measure":
+        check_positive("the divisor", divisor)
+        return self * (1 / divisor)
+
+    def __pow__(self, exponent: int) -> "Measure":
+        from structsim.measures.algebra import Power
+
+        return Power(self, exponent)
+
+    __radd__, __rmul__ = __add__, __mul__
+
     def __call__(self, first: Any, second: Any) -> float:
         """The value for one pair of items."""
         pair = self.collect([first, second])
@@ -114,7 +147,7 @@ class Measure(Comparable):
         """
         params = {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}
         if deep:
-            for name, inner in self._inner_measures().items():
+            for name, inner in self.inner_measures().items():
                 for key, value in inner.get_params().items():
                     params[f"{name}__{key}"] = value
                     params.setdefault(key, value)
@@ -125,7 +158,7 @@ class Measure(Comparable):
         own = self.get_params(deep=False)
         changed = copy.copy(self)
         vars(changed).update({key: params.pop(key) for key in own if key in params})
-        for name, inner in changed._inner_measures().items():
+        for name, inner in changed.inner_measures().items():
             known = inner.get_params()
             keys = [key for key in params if key.removeprefix(f"{name}__") in known]
             passed = {key.removeprefix(f"{name}__"): params.pop(key) for key in keys}
@@ -147,5 +180,5 @@ class Measure(Comparable):
                 f"whose similarity to everything is 0 (first id: {quoted(items.ids[empty[0]])})"
             )
 
-    def _inner_measures(self) -> dict[str, "Measure"]:
+    def inner_measures(self) -> dict[str, "Measure"]:
         return {name: value for name, value in vars(self).items() if isinstance(value, Measure)}

@@ -1,12 +1,15 @@
 """Comparisons that are made of other comparisons."""
 
-from collections.abc import Callable, Sequence
+import contextlib
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
 from structsim.data.ragged import Array, offsets_of
 from structsim.engine.contract import Comparison
+from structsim.engine.sinks import MatrixSink
+from structsim.engine.tiles import run_tiles
 from structsim.engine.workers import Workers
 
 
@@ -68,21 +71,69 @@ class ZeroDiagonal(Comparison):
         return zeros, zeros
 
 
-class Sum(Comparison):
-    def __init__(self, parts: Sequence[Comparison]) -> None:
-        self._parts = parts
+class Combined(Comparison):
+    """Several comparisons of the same items, joined cell by cell by a NumPy function."""
+
+    def __init__(self, parts: Sequence[Comparison], join: np.ufunc = np.add) -> None:
+        self._parts, self._join = parts, join
         self.seconds_per_pair = sum(part.seconds_per_pair for part in parts)
-        self.largest_count = sum(part.largest_count for part in parts)
+        with np.errstate(over="ignore"):
+            self.largest_count = float(join.reduce([float(part.largest_count) for part in parts]))
 
     def tile(self, rows: slice, columns: slice) -> Array:
-        total = self._parts[0].tile(rows, columns)
-        for part in self._parts[1:]:
-            total += part.tile(rows, columns)
-        return total
+        return self._joined(part.tile(rows, columns) for part in self._parts)
 
     def self_values(self, workers: Workers) -> tuple[Array, Array]:
         rows, columns = zip(*(part.self_values(workers) for part in self._parts), strict=True)
-        return np.sum(rows, axis=0), np.sum(columns, axis=0)
+        return self._joined(map(np.array, rows)), self._joined(map(np.array, columns))
+
+    def _joined(self, values: Iterator[Array]) -> Array:
+        total = next(values)
+        with refusing_overflow():
+            for more in values:
+                self._join(total, more, out=total)
+        return total
+
+
+@contextlib.contextmanager
+def refusing_overflow() -> Iterator[None]:
+    try:
+        with np.errstate(over="raise", under="ignore"):
+            yield
+    except FloatingPointError:
+        raise ValueError(
+            "a kernel's value is too large for float64: normalise or scale down its parts"
+        ) from None
+
+
+def raise_to(values: Array, exponent: int) -> None:
+    """A whole power in place, by squaring. NumPy's calls pow for every cell."""
+    base = values.copy()
+    with refusing_overflow():
+        for digit in f"{exponent:b}"[1:]:
+            values *= values
+            if digit == "1":
+                values *= base
+
+
+class Repeated(Comparison):
+    """A matrix of distinct items, in which ``places`` find each row's and each column's."""
+
+    def __init__(
+        self, distinct: Comparison, places: Sequence[Array], symmetric: bool, workers: Workers
+    ) -> None:
+        self._distinct, self._rows, self._columns = distinct, places[0], places[-1]
+        self._matrix = np.empty((self._rows.max() + 1, self._columns.max() + 1))
+        shape = (len(self._matrix), self._matrix.shape[1])
+        run_tiles(distinct, shape, symmetric, MatrixSink(self._matrix, symmetric), workers)
+        self.largest_count = distinct.largest_count
+
+    def tile(self, rows: slice, columns: slice) -> Array:
+        return self._matrix[self._rows[rows]].take(self._columns[columns], axis=1)
+
+    def self_values(self, workers: Workers) -> tuple[Array, Array]:
+        rows, columns = self._distinct.self_values(workers)
+        return rows[self._rows], columns[self._columns]
 
 
 class Spread(Comparison):

@@ -5,18 +5,21 @@ import numpy as np
 from structsim.data.collection import Collection
 from structsim.data.graphs import Graphs
 from structsim.data.molecules import Molecules
+from structsim.data.objects import Objects
 from structsim.data.series import Series
 from structsim.data.strings import Strings
+from structsim.data.vectors import Vectors
 from structsim.measures.base import Measure
 from structsim.measures.graph.weisfeiler_lehman import WeisfeilerLehman
 from structsim.measures.graph.wiener import Wiener
 from structsim.measures.molecule.morgan import Morgan
-from structsim.measures.rbf import RBF
+from structsim.measures.rbf import RBF, DistanceKernel
 from structsim.measures.series.dtw import DTW
 from structsim.measures.set.coefficients import Jaccard
 from structsim.measures.string.gapped_kmer import GappedKmer
 from structsim.measures.string.genomes import KmerJaccard
 from structsim.measures.string.spectrum import Spectrum
+from structsim.measures.vector.distances import Euclidean
 
 
 def default_measure(items: Collection) -> Measure:
@@ -26,6 +29,10 @@ def default_measure(items: Collection) -> Measure:
         return WeisfeilerLehman(match="min")
     if isinstance(items, Strings):
         return _for_strings(items)
+    if isinstance(items, Vectors):
+        return Euclidean()
+    if isinstance(items, Objects):
+        raise ValueError("records have no default measure: name one for each part, with part")
     return DTW() if isinstance(items, Series) else Jaccard()
 
 
@@ -46,6 +53,8 @@ def as_kernel(measure: Measure) -> Measure:
 
     The cosine of two single numbers is always 1, so the Wiener kernel gets the RBF too.
     """
+    if isinstance(measure, DistanceKernel):
+        return measure
     return (
         RBF(measure) if measure.is_distance or isinstance(measure, Wiener) else measure.normalized()
     )

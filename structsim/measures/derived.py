@@ -42,7 +42,11 @@ class Normalized(_Derived):
 
     @property
     def is_metric(self) -> bool:
-        return self.measure.is_metric
+        return self.measure.is_metric if self.measure.is_normalized else self.is_psd
+
+    @property
+    def is_euclidean(self) -> bool:
+        return self.measure.is_euclidean if self.measure.is_normalized else self.is_psd
 
     @property
     def is_normalized(self) -> bool:
@@ -95,6 +99,10 @@ class _SimilarityDistance(_Derived):
     @property
     def is_metric(self) -> bool:
         return self.measure.is_metric
+
+    @property
+    def is_euclidean(self) -> bool:
+        return self.measure.is_euclidean
 
     def _finish(self, distances: Comparison, y: Any | None) -> Comparison:
         return ZeroDiagonal(distances) if y is None else distances

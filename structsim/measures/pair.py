@@ -53,6 +53,18 @@ class PairMeasure(Measure, Generic[Items]):
         return _Pairs(self, sides(x, y), workers)
 
 
+@dataclass
+class Distance(PairMeasure[Items]):
+    """A pair measure that is a distance, and so is 0 for an item with itself."""
+
+    @property
+    def is_distance(self) -> bool:
+        return True
+
+    def own_values(self, x: Any) -> Array:
+        return np.zeros(len(x))
+
+
 @dataclass(frozen=True)
 class Prepared:
     """Arrays about a whole collection, of which a tile wants the items ``start`` to ``stop``."""

@@ -1,4 +1,4 @@
-"""A kernel from any distance."""
+"""Kernels from any distance."""
 
 from dataclasses import dataclass
 from typing import Any, Self
@@ -12,7 +12,7 @@ from structsim.engine.verbs import check_measure, fill_matrix
 from structsim.engine.workers import Workers
 from structsim.measures.base import Measure
 from structsim.measures.comparisons import Mapped
-from structsim.measures.derived import KernelDistance, ones_for
+from structsim.measures.derived import ones_for
 from structsim.messages import check_positive, is_auto, notify
 
 _SAMPLE_SIZE = 64
@@ -44,9 +44,7 @@ class RBF(Measure):
 
     @property
     def is_psd(self) -> bool:
-        """A true kernel's distance is Euclidean, and so the RBF of it is a true kernel."""
-        distance = self.distance.as_distance()
-        return isinstance(distance, KernelDistance) and distance.measure.is_psd
+        return self.distance.is_euclidean
 
     @property
     def is_normalized(self) -> bool:
@@ -56,7 +54,7 @@ class RBF(Measure):
         return self.distance.collect(items, like)
 
     def resolved(self, reference: Any, workers: Workers | None = None) -> Self:
-        items = self.collect(reference)
+        items = self.collect(reference) if self.gamma == "auto" else reference
         resolved = super().resolved(items, workers)
         if self.gamma == "auto":
             size = min(len(items), _SAMPLE_SIZE)
@@ -82,3 +80,43 @@ class RBF(Measure):
             tile **= self.power
             tile *= -float(self.gamma)
             np.exp(tile, out=tile)
+
+
+@dataclass
+class DistanceKernel(Measure):
+    """k(x, y) = -d(x, y)² / 2, which has no width to choose.
+
+    An SVM or k-means sees the geometry of d in it, and centred it is classical scaling: a true
+    kernel exactly if d is Euclidean. A similarity stands for its ``distances``.
+
+    >>> from structsim import Euclidean
+    >>> DistanceKernel(Euclidean())([0, 0], [3, 4])
+    -12.5
+    """
+
+    distance: Measure
+
+    def check(self) -> None:
+        check_measure(self.distance)
+
+    @property
+    def is_metric(self) -> bool:
+        return self.distance.is_metric
+
+    @property
+    def is_euclidean(self) -> bool:
+        return self.distance.is_euclidean
+
+    def collect(self, items: Any, like: Any = None) -> Collection:
+        return self.distance.collect(items, like)
+
+    def normalized(self) -> Measure:
+        raise TypeError(f"{self!r} is 0 for an item with itself, and has no cosine: centre it")
+
+    def compare(self, x: Any, y: Any | None, workers: Workers) -> Comparison:
+        distances = self.distance.as_distance().compare(x, y, workers)
+        return Mapped(distances, _minus_half_square, ones_for(x, y))
+
+
+def _minus_half_square(tile: Array, *_: Array) -> None:
+    np.subtract(0, tile * tile / 2, out=tile)

@@ -1,44 +1,25 @@
 """The measures that go through the contract test. A new measure adds its lines to CASES."""
 
-import math
 from collections import Counter
-from functools import partial
 
 import structsim as ss
 from structsim.measures.feature.matches import MATCHES
-from tests.measures import naive, naive_strings
+from tests.measures import naive
+from tests.measures.algebra_cases import ALGEBRA_CASES
 from tests.measures.graph_cases import GRAPH_CASES
 from tests.measures.kinds import (
-    CHANNELS,
     DIRECTED,
     LABELLED,
     MOLECULES,
     MULTISETS,
-    SERIES,
     SETS,
-    TEXT,
     UNLABELLED,
     WEIGHTED,
-    Case,
-    Kind,
     counting,
     normalized,
 )
+from tests.measures.numeric_cases import NUMERIC_CASES
 from tests.measures.string_cases import STRING_CASES
-
-
-def warping(kind, **params):
-    return Case(ss.DTW(**params), kind, partial(naive.dtw, ss.DTW(**params)))
-
-
-def gaussian(case, power=2):
-    def value(x, y):
-        if case.measure.is_distance:
-            return math.exp(-0.1 * case.naive(x, y) ** power)
-        return math.exp(-0.1 * (case.naive(x, x) - 2 * case.naive(x, y) + case.naive(y, y)))
-
-    kind = case.kind
-    return Case(ss.RBF(case.measure, 0.1, power), Kind(kind.name, kind.items, kind.rewrite), value)
 
 
 def _on_molecules(count):
@@ -69,13 +50,6 @@ CASES = [
     counting(ss.Morgan(), MOLECULES, naive.morgan),
     counting(ss.Morgan(1, counts=False, bits=32), MOLECULES, naive.morgan),
     counting(ss.Morgan(3, bits=100, match="dot"), MOLECULES, naive.morgan),
-    warping(SERIES),
-    warping(SERIES, radius=0),
-    warping(SERIES, radius=2, cost="euclidean"),
-    warping(SERIES, window=0.2),
-    warping(CHANNELS, radius=1),
-    warping(CHANNELS, window=0.3, cost="euclidean"),
-    gaussian(warping(SERIES, radius=3)),
-    gaussian(warping(SERIES), power=1),
-    gaussian(counting(ss.Spectrum(1), TEXT, naive_strings.spectrum)),
+    *NUMERIC_CASES,
+    *ALGEBRA_CASES,
 ]

@@ -104,6 +104,7 @@ MOLECULES = Kind(
     ss.Molecules,
 )
 SERIES = _series("series", _NUMBERS)
+VECTORS = Kind("vectors", st.lists(_NUMBERS, min_size=3, max_size=3), lambda x, _: x[::-1])
 CHANNELS = _series("channels", st.lists(_NUMBERS, min_size=3, max_size=3))
 
 

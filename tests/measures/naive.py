@@ -5,7 +5,6 @@ from collections import Counter
 from fractions import Fraction
 
 import networkx as nx
-import numpy as np
 from rdkit import Chem
 from rdkit.Chem import rdFingerprintGenerator
 
@@ -71,19 +70,3 @@ def molecule_graph(smiles):
     for bond in molecule.GetBonds():
         graph.add_edge(bond.GetBeginAtomIdx(), bond.GetEndAtomIdx(), label=str(bond.GetBondType()))
     return graph
-
-
-def dtw(measure, x, y):
-    x, y = sorted((np.reshape(s, (len(s), -1)).astype(float) for s in (x, y)), key=len)
-    n, m = len(x), len(y)
-    radius = m if measure.radius is None else measure.radius
-    if measure.window is not None:
-        radius = math.ceil(Fraction(str(measure.window)) * m)
-    table = {(-1, -1): 0.0}
-    for i in range(n):
-        for j in range(m):
-            if -radius <= j - i <= radius + m - n:
-                cost = math.dist(x[i], y[j]) ** (2 if measure.cost == "squared" else 1)
-                steps = ((i - 1, j), (i, j - 1), (i - 1, j - 1))
-                table[i, j] = cost + min(table.get(step, math.inf) for step in steps)
-    return table[n - 1, m - 1] ** (0.5 if measure.cost == "squared" else 1)

@@ -37,6 +37,12 @@ def values(case, x, y=None, measure=None, **options):
     return verb(measure, case.kind.collect(x), y and case.kind.collect(y), **options)
 
 
+def as_alone(case, matrix):
+    """A set's complete or average link to a copy is not 0, but without Y the diagonal is."""
+    is_spread = isinstance(case.measure, ss.CompleteLink | ss.AverageLink)
+    return matrix * (1 - is_spread * np.eye(len(matrix)))
+
+
 def assert_same(actual, expected):
     assert_allclose(actual, expected, rtol=1e-12, atol=1e-13)
 
@@ -50,7 +56,7 @@ def test_every_exported_measure_has_a_case():
 def test_values_equal_the_definition_and_have_the_stated_properties(case, data):
     items = draw(data, case)
     matrix = values(case, items)
-    assert_same(matrix, [[case.naive(x, y) for y in items] for x in items])
+    assert_same(matrix, as_alone(case, [[case.naive(x, y) for y in items] for x in items]))
     if case.measure.is_symmetric:
         assert_array_equal(matrix, matrix.T)
     assert type(matrix) is np.ndarray
@@ -71,7 +77,8 @@ def test_a_pair_has_one_value_however_it_is_reached(case, data):
     items = draw(data, case)
     matrix, cut = values(case, items), data.draw(st.integers(1, len(items) - 1))
     assert_same(values(case, items[:cut], items[cut:]), matrix[:cut, cut:])
-    assert_same(values(case, items, items), matrix)
+    both = values(case, items, items)
+    assert_same(as_alone(case, both), matrix)
     assert_same(values(case, items[::-1]), matrix[::-1, ::-1])
     pair = case.kind.collect(items[:2])
     assert_same(case.measure(pair[0], pair[1]), matrix[0, 1])
@@ -86,7 +93,7 @@ def test_a_pair_has_one_value_however_it_is_reached(case, data):
     ):
         threads = data.draw(st.integers(1, 3))
         assert_array_equal(values(case, items, threads=threads), matrix)
-        assert_same(values(case, items[cut:], items, threads=threads), matrix[cut:])
+        assert_same(values(case, items[cut:], items, threads=threads), both[cut:])
 
 
 @cases(lambda case: case.kind.empty is not None)
@@ -120,7 +127,7 @@ def test_copies_give_the_same_values(case, data):
     )
 
 
-@cases(lambda case: "normalized" not in format_measure(case.measure))
+@cases(lambda case: not isinstance(case.measure, ss.Mahalanobis))
 def test_the_command_line_can_name_it(case):
     text, *remark = format_measure(case.measure).split()
     measure = parse_measure(text)

@@ -11,7 +11,7 @@ from rdkit import Chem
 
 import structsim as ss
 from tests.conftest import ignore_notes
-from tests.measures import naive, naive_strings
+from tests.measures import naive, naive_numeric, naive_strings
 
 P3, K3 = nx.path_graph(3), nx.complete_graph(3)
 
@@ -113,7 +113,7 @@ def test_dtw_is_right_when_lanes_hold_series_of_very_different_lengths(params, c
     series = [
         random.normal(size=(length, channels)) for length in [*random.integers(1, 60, 33), 200, 210]
     ]
-    expected = [[naive.dtw(ss.DTW(**params), x, y) for y in series] for x in series[:6]]
+    expected = [[naive_numeric.dtw(ss.DTW(**params), x, y) for y in series] for x in series[:6]]
     assert_allclose(ss.distances(ss.DTW(**params), series)[:6], expected, 1e-12)
 
 

@@ -69,6 +69,10 @@ class FeatureMeasure(Measure, _Matched, Generic[Items]):
         return MATCHES[self.match].is_metric
 
     @property
+    def is_euclidean(self) -> bool:
+        return not self.is_normalized
+
+    @property
     def is_normalized(self) -> bool:
         return MATCHES[self.match].ratio is not None
 

@@ -12,8 +12,9 @@ from structsim.data.graphs import Graphs
 from structsim.engine.contract import Comparison
 from structsim.engine.verbs import check_similarity
 from structsim.engine.workers import Workers
+from structsim.measures.algebra import compare_within
 from structsim.measures.base import Measure, sides
-from structsim.measures.comparisons import Spread, Sum
+from structsim.measures.comparisons import Combined
 from structsim.measures.graph.algorithms.views import induced, relabelled, simple
 from structsim.measures.graph.weisfeiler_lehman import WeisfeilerLehman
 from structsim.messages import silenced
@@ -51,7 +52,7 @@ class _Framework(Measure):
             *(map(items.with_arrays, self._views(items.arrays)) for items in sides(x, y))
         )
         with silenced():
-            return Sum([self._compare_view(view, sides(x, y), workers) for view in views])
+            return Combined([self._compare_view(view, sides(x, y), workers) for view in views])
 
     def _compare_view(
         self, view: tuple[Graphs | None, ...], whole: list[Graphs], workers: Workers
@@ -61,12 +62,7 @@ class _Framework(Measure):
             np.zeros(len(w), bool) if v is None else v.sizes > 0
             for v, w in zip(view, whole, strict=True)
         ]
-        kept = [
-            items[mask] for items, mask in zip(view, masks, strict=True) if items and mask.any()
-        ]
-        # A view that only one side has adds to no pair, but still to that side's own values.
-        inner = self.base.compare(kept[0], kept[1] if kept[1:] else None, workers) if kept else None
-        return Spread(inner, masks[0], masks[-1])
+        return compare_within(self.base, view, masks, workers)
 
 
 @dataclass

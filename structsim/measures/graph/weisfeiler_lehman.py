@@ -14,7 +14,7 @@ from structsim.data.ragged import Array, batches
 from structsim.engine.contract import Comparison
 from structsim.engine.workers import Workers
 from structsim.measures.base import sides
-from structsim.measures.comparisons import Sum
+from structsim.measures.comparisons import Combined
 from structsim.measures.feature.counts import Counts
 from structsim.measures.feature.measure import OCCURRENCES_PER_BATCH, FeatureMeasure
 from structsim.measures.graph.algorithms.views import edge_hashes, node_hashes
@@ -76,7 +76,7 @@ class WeisfeilerLehman(FeatureMeasure[Graphs]):
             parts += map(items.part, batches(items.sizes, OCCURRENCES_PER_BATCH))
         by_level = zip(*workers.map(count_levels, parts, label="counting features"), strict=True)
         levels = [self.product(Counts.concatenate(list(c)), len(x), workers) for c in by_level]
-        return [self.matched(Sum(levels[: depth + 1]), workers) for depth in depths]
+        return [self.matched(Combined(levels[: depth + 1]), workers) for depth in depths]
 
     def feature_names(self, items: Graphs) -> Mapping[int, str]:
         """A level, a node's label and its neighbours'. Beyond level 1, the id tells them apart."""

@@ -1,26 +1,36 @@
-"""Dynamic time warping."""
+"""Dynamic time warping, with its weighted and derivative forms."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from structsim.data.ragged import Array
 from structsim.data.series import Series
-from structsim.measures.pair import PairMeasure
-from structsim.measures.series.sweep import least_costs
-from structsim.messages import check_choice, check_integer, check_number
-
-_NO_BAND = 2**40
+from structsim.engine.workers import Workers
+from structsim.measures.pair import Distance
+from structsim.measures.series.alignment import (
+    Aligned,
+    cells_per_pair,
+    check_band,
+    last_cells,
+    radii_of,
+    z_normalized,
+)
+from structsim.measures.series.path import warping_path
+from structsim.measures.series.rules import Least
+from structsim.messages import check_choice, check_flag, check_positive, quoted
 
 
 @dataclass
-class DTW(PairMeasure[Series]):
+class DTW(Distance[Series]):
     """The cost of the cheapest monotone alignment of two series (Sakoe and Chiba, 1978).
 
     ``cost="squared"`` gives the root of the least summed squared difference; ``"euclidean"`` sums
     the distances between points, with no root. With i in the shorter series (length n) and j in
     the longer (m), the band is -radius ≤ j - i ≤ radius + m - n. ``window`` gives the radius as a
-    fraction of m, rounded up. DTW is not a metric.
+    fraction of m, rounded up. ``z_normalize`` first gives each channel of each series mean 0 and
+    variance 1. DTW is not a metric.
 
     >>> DTW(cost="euclidean")([0, 0, 0], [1, 2, 3])
     6.0
@@ -29,42 +39,104 @@ class DTW(PairMeasure[Series]):
     radius: int | None = None
     window: float | None = None
     cost: str = "squared"
+    z_normalize: bool = False
 
     takes = Series
 
     def check(self) -> None:
         check_choice("cost", self.cost, ("squared", "euclidean"))
-        if self.radius is not None and self.window is not None:
-            raise ValueError("radius and window both set the band: give only one")
-        if self.radius is not None:
-            check_integer("radius", self.radius, 0)
-        if self.window is not None:
-            check_number("window", self.window)
-            if not 0 <= self.window <= 1:
-                raise ValueError(
-                    f"window is a fraction from 0 to 1, not {self.window}: for points, use radius"
-                )
+        check_band(self.radius, self.window)
+        check_flag("z_normalize", self.z_normalize)
 
     @property
-    def is_distance(self) -> bool:
-        return True
+    def _steepness(self) -> float | None:
+        return None
 
-    def pairs(self, x: Series, y: Series) -> Array:
-        costs = least_costs(
-            x, y, self._radii(x.sizes), self._radii(y.sizes), self.cost != "squared"
-        )
+    def _changed(self, series: Series) -> Series:
+        return series
+
+    def prepare(self, items: Series, workers: Workers) -> Aligned:
+        series = self._changed(z_normalized(items) if self.z_normalize else items)
+        radii = radii_of(series.sizes, self.radius, self.window)
+        return Aligned(series.values, series.offsets, radii, np.zeros((1, len(series))))
+
+    def pairs(self, x: Aligned, y: Aligned) -> Array:
+        costs: Array = last_cells(Least(), x, y, self.cost != "squared", self._steepness)[0]
         return np.sqrt(costs, out=costs) if self.cost == "squared" else costs
 
     def seconds_per_pair(self, x: Series, y: Series) -> float:
-        shorter, longer = sorted(len(series.values) / len(series) for series in (x, y))
-        band = 2 * self._radii(np.array([longer]))[0] + 1 + longer - shorter
-        return float(2e-8 + 1.5e-10 * x.channels * shorter * min(longer, band))
+        return 2e-8 + 1.5e-10 * x.channels * cells_per_pair(x, y, self.radius, self.window)
 
-    def _radii(self, lengths: Array) -> Array:
-        """Each series' own radius. A pair's is the larger of its two."""
-        if self.window is not None:
-            # 0.07 × 100 is a hair above 7 in floating point.
-            return np.ceil(float(self.window) * lengths * (1 - 1e-14)).astype(np.int64)
-        return np.full(
-            len(lengths), _NO_BAND if self.radius is None else min(self.radius, _NO_BAND)
+    def path(self, first: Any, second: Any) -> Array:
+        """A cheapest alignment, as rows (i, j) from (0, 0) to the two last points.
+
+        >>> DTW().path([0, 5], [0, 1, 5]).tolist()
+        [[0, 0], [0, 1], [1, 2]]
+        """
+        self.check()
+        pair = self.prepare(Series([first, second]), Workers(1))
+        x, y = np.split(pair.values, pair.offsets[1:2])
+        return warping_path(x, y, int(pair.radii.max()), self.cost != "squared", self._steepness)
+
+
+@dataclass
+class DerivativeDTW(DTW):
+    """``DTW`` of the slopes (Keogh and Pazzani, 2001), so that level makes no difference.
+
+    Slope i is the mean of x[i+1] - x[i] and (x[i+2] - x[i]) / 2, so a series loses two points.
+
+    >>> DerivativeDTW()([0, 1, 2, 3], [5, 6, 7])
+    0.0
+    """
+
+    short_name = "ddtw"
+
+    def _changed(self, series: Series) -> Series:
+        return _slopes(series)
+
+
+@dataclass
+class WeightedDTW(DTW):
+    """``DTW`` in which matching distant positions costs more (Jeong et al., 2011).
+
+    A cell's cost has the weight 1 / (1 + exp(-g (|i - j| - m / 2))), where m is the longer length.
+    ``derivative`` compares the slopes, as ``DerivativeDTW`` does.
+
+    >>> round(WeightedDTW(g=1)([0], [2]), 4)
+    1.2289
+    """
+
+    g: float = 0.05
+    derivative: bool = False
+
+    short_name = "wdtw"
+
+    def check(self) -> None:
+        super().check()
+        check_flag("derivative", self.derivative)
+        if self.g != 0:
+            check_positive("g, unless it is 0,", self.g)
+
+    @property
+    def _steepness(self) -> float | None:
+        return float(self.g)
+
+    def _changed(self, series: Series) -> Series:
+        # Near the diagonal the weights would all underflow, and every distance be 0.
+        if self.g * (longest := series.sizes.max(initial=0)) > 1200:
+            raise ValueError(
+                f"g={self.g} is too steep for {longest:,} points: use at most {1200 / longest:.2g}"
+            )
+        return _slopes(series) if self.derivative else series
+
+
+def _slopes(series: Series) -> Series:
+    for short in np.flatnonzero(series.sizes < 3):
+        raise ValueError(
+            f"item {quoted(series.ids[short])} has fewer than the 3 points that a slope needs: "
+            "drop it"
         )
+    values, ends = series.values, series.offsets[1:-1]
+    slopes = (values[1:-1] - values[:-2] + (values[2:] - values[:-2]) / 2) / 2
+    slopes = np.delete(slopes, np.concatenate([ends - 2, ends - 1]), axis=0)
+    return series.with_values(slopes, series.offsets - 2 * np.arange(len(series) + 1))

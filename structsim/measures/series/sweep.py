@@ -1,4 +1,4 @@
-"""The DTW recurrence, for one series against several at once.
+"""Fill the alignment tables of one series against several at once.
 
 Each lane is a different pair, so no lane waits for another. Three rows of the table advance
 together, which keeps their running values in registers and reads the row above once.
@@ -11,9 +11,7 @@ import numpy as np
 from structsim.compiled.jit import inline, jit
 from structsim.compiled.lanes import (
     aligned_zeros,
-    lane_count,
     load,
-    minimum,
     multiply_add,
     splat,
     square_root,
@@ -21,90 +19,123 @@ from structsim.compiled.lanes import (
     where_less,
 )
 from structsim.data.ragged import Array
-from structsim.data.series import Series
 from structsim.measures.interleaving import group_size, interleave
+from structsim.measures.series.rules import (
+    LANES,
+    REGISTERS,
+    cell_of,
+    fetch,
+    mapped,
+    phase_weight,
+    put,
+    step,
+)
 
-_REGISTERS = 2
-_LANES = lane_count(np.float64, _REGISTERS)
 # With two registers a row, a fourth row would spill on a CPU with 16 of them.
 _ROWS = 3
+_MAPPED_REGISTERS = 2 * REGISTERS
+_COLUMNS_AT_ONCE = 48
+_MOST_UNROLLED = 8
 
 
-def least_costs(x: Series, y: Series, x_radii: Array, y_radii: Array, root: bool) -> Array:
-    """Each pair's least summed squared distance, or summed distance if ``root``."""
-    if len(y) < min(len(x), _LANES):
-        return np.ascontiguousarray(least_costs(y, x, y_radii, x_radii, root).T)
-    lengths = y.sizes
-    # Series of similar length share the lanes.
-    order, longest = np.argsort(lengths, kind="stable"), lengths.max()
-    costs = np.empty((len(x), len(y)))
+def sweep_pairs(rule: Any, x: Any, y: Any, root: bool, steepness: float | None) -> Array:
+    """The last cells, as ``[part, row, column]``. A side is its values, offsets and radii."""
+    lengths, channels, parts = np.diff(y[1]), x[0].shape[1], len(rule.start)
+    longest, cells = int(lengths.max()), np.empty((parts, len(x[2]), len(lengths)))
+    reach = 0 if steepness is None else max(longest, int(np.diff(x[1]).max())) + _ROWS
     _fill(
-        (x.values, x.offsets, x_radii),
-        (y.values, y.offsets, y_radii),
-        order,
+        rule,
+        x,
+        y,
+        # Series of similar length share the lanes.
+        np.argsort(lengths, kind="stable"),
         root,
-        aligned_zeros((longest, x.channels, _LANES)),
-        np.empty((_ROWS, x.channels)),
-        aligned_zeros((longest + 1, _LANES)),
-        aligned_zeros((2, _LANES)),
-        costs,
+        steepness,
+        None if steepness is None else aligned_zeros((reach + 1, LANES)),
+        aligned_zeros((longest, channels, LANES)),
+        # The length of the tuple chooses a version that is unrolled over the channels.
+        (
+            np.empty((channels, _ROWS)),
+            (0,) * (channels if channels <= _MOST_UNROLLED else 0),
+            aligned_zeros((_COLUMNS_AT_ONCE, _ROWS, LANES)),
+        ),
+        aligned_zeros((parts, (longest + 1) * LANES)),
+        aligned_zeros((2, LANES)),
+        cells,
     )
-    return costs
+    return cells
 
 
 @jit
 def _fill(
+    rule: Any,
     x: Any,
     y: Any,
     order: Array,
     root: bool,
+    steepness: Any,
+    weights: Array | None,
     across: Array,
-    down: Array,
+    down: Any,
     above: Array,
     band: Array,
-    costs: Array,
+    cells: Array,
 ) -> None:
     (x_values, x_offsets, x_radii), (y_values, y_offsets, y_radii) = x, y
     first = 0
     while first < len(order):
-        members = order[first : first + group_size(y_offsets, order[first:], _LANES)]
+        members = order[first : first + group_size(y_offsets, order[first:], LANES)]
         first += len(members)
         longest = interleave(y_values, y_offsets, members, across)
-        for row in range(len(costs)):
+        for row in range(len(x_radii)):
             series = x_values[x_offsets[row] : x_offsets[row + 1]]
-            for lane in range(_LANES):
+            for lane in range(LANES):
                 member = members[min(lane, len(members) - 1)]
                 radius = max(x_radii[row], y_radii[member])
                 excess = y_offsets[member + 1] - y_offsets[member] - len(series)
                 band[0, lane], band[1, lane] = min(excess, 0) - radius, max(excess, 0) + radius
-            _sweep(series, across[:longest], root, band, down, above)
+                if weights is not None:
+                    _weigh(len(series) + max(excess, 0), steepness, weights, lane)
+            _sweep(rule, series, across[:longest], root, weights, band, down, above)
             for lane in range(len(members)):
                 member = members[lane]
-                costs[row, member] = above[y_offsets[member + 1] - y_offsets[member], lane]
+                last = (y_offsets[member + 1] - y_offsets[member]) * LANES + lane
+                for part in range(len(rule.start)):
+                    cells[part, row, member] = above[part, last]
+
+
+@inline
+def _weigh(longer: int, steepness: float, weights: Array, lane: int) -> None:
+    """A lane's weight for each offset. The last row says which length they are for."""
+    if weights[-1, lane] != longer:
+        weights[-1, lane] = longer
+        for offset in range(longer + _ROWS):
+            weights[offset, lane] = phase_weight(offset, longer, steepness)
 
 
 @inline
 def _points(down: Array, channel: int, like: Any) -> Any:
+    points = down.flat
     return (
-        splat(down[0, channel], like),
-        splat(down[1, channel], like),
-        splat(down[2, channel], like),
+        splat(points[channel * _ROWS], like),
+        splat(points[channel * _ROWS + 1], like),
+        splat(points[channel * _ROWS + 2], like),
     )
 
 
 @inline
 def _differences(points: Any, across: Array, position: int) -> Any:
-    other = load(across, position * _LANES, _REGISTERS)
+    other = load(across, position * LANES, REGISTERS)
     return points[0] - other, points[1] - other, points[2] - other
 
 
 @inline
-def _costs(down: Array, across: Array, column: int, root: bool, zero: Any) -> Any:
+def _costs(down: Any, across: Array, column: int, root: bool, zero: Any) -> Any:
     """The three rows' squared distances to a column's points, over all channels; or their roots."""
     first = second = third = zero
-    channels = down.shape[1]
+    channels = len(down[1]) or len(down[0])
     for channel in range(channels):
-        a, b, c = _differences(_points(down, channel, zero), across, column * channels + channel)
+        a, b, c = _differences(_points(down[0], channel, zero), across, column * channels + channel)
         first = multiply_add(a, a, first)
         second = multiply_add(b, b, second)
         third = multiply_add(c, c, third)
@@ -114,71 +145,106 @@ def _costs(down: Array, across: Array, column: int, root: bool, zero: Any) -> An
 
 
 @inline
-def _within(value: Any, offset: int, band: Array) -> Any:
-    """Infinity in the lanes whose band leaves out this offset from the diagonal."""
-    here, never = splat(offset, value), splat(np.inf, value)
-    value = where_less(here, load(band, 0, _REGISTERS), never, value)
-    return where_less(load(band, _LANES, _REGISTERS), here, never, value)
+def _factors(weights: Array | None, offset: int, one: Any) -> Any:
+    if weights is None:
+        return one, one, one
+    return (
+        load(weights, abs(offset) * LANES, REGISTERS),
+        load(weights, abs(offset - 1) * LANES, REGISTERS),
+        load(weights, abs(offset - 2) * LANES, REGISTERS),
+    )
 
 
 @inline
-def _advance(left: Any, right: Any, state: Any, above: Array, column: int) -> Any:
+def _within(value: Any, offset: int, band: Array) -> Any:
+    """Infinity in the lanes whose band leaves out this offset from the diagonal."""
+    here, never = splat(offset, value), splat(np.inf, value)
+    value = where_less(here, load(band, 0, REGISTERS), never, value)
+    return where_less(load(band, LANES, REGISTERS), here, never, value)
+
+
+@inline
+def _banded(rows: Any, offset: int, band: Array) -> Any:
+    a, b, c = rows
+    return _within(a, offset, band), _within(b, offset - 1, band), _within(c, offset - 2, band)
+
+
+@inline
+def _advance(rule: Any, left: Any, right: Any, state: Any, above: Array, column: int) -> Any:
     """One column of three rows, which cost ``left * right``.
 
     ``state`` is the column before, from the row above down.
     """
     corner, a, b, c = state
-    top = load(above, (column + 1) * _LANES, _REGISTERS)
-    new_a = multiply_add(left[0], right[0], minimum(minimum(corner, top), a))
-    new_b = multiply_add(left[1], right[1], minimum(minimum(a, b), new_a))
-    new_c = multiply_add(left[2], right[2], minimum(minimum(b, c), new_b))
-    store(above, (column + 1) * _LANES, new_c)
+    top = fetch(above, (column + 1) * LANES, corner)
+    new_a = step(rule, left[0], right[0], corner, top, a)
+    new_b = step(rule, left[1], right[1], a, new_a, b)
+    new_c = step(rule, left[2], right[2], b, new_b, c)
+    put(above, (column + 1) * LANES, new_c)
     return top, new_a, new_b, new_c
 
 
 @inline
 def _sweep(
-    series: Array, across: Array, root: bool, band: Array, down: Array, above: Array
+    rule: Any,
+    series: Array,
+    across: Array,
+    root: bool,
+    weights: Array | None,
+    band: Array,
+    down: Any,
+    above: Array,
 ) -> None:
     """Leave the table's last row in ``above``, whose entry 0 stands before the first column."""
-    never = splat(np.inf, load(above, 0, _REGISTERS))
-    zero, one = splat(0, never), splat(1, never)
+    zero = splat(0, load(above, 0, REGISTERS))
+    start, never = cell_of(rule.start, zero), cell_of(rule.never, zero)
     for column in range(len(across) + 1):
-        store(above, column * _LANES, never)
+        put(above, column * LANES, never)
     # Lengths rise with the lane, and the band's upper edge with them. Its lower edge need not.
     lowest = highest_low = int(band[0, 0])
-    for lane in range(_LANES):
+    for lane in range(LANES):
         lowest, highest_low = min(lowest, int(band[0, lane])), max(highest_low, int(band[0, lane]))
-    lowest_high, highest = int(band[1, 0]), int(band[1, _LANES - 1])
-    plain = not root and series.shape[1] == 1
+    lowest_high, highest = int(band[1, 0]), int(band[1, LANES - 1])
+    plain = not root and len(down[1]) == 1 and weights is None and not rule.is_mapped
     # Rows before the first are infinitely costly, and make up a whole number of groups.
     for top in range(-(-len(series) % _ROWS), len(series), _ROWS):
         for row in range(_ROWS):
-            for channel in range(series.shape[1]):
-                down[row, channel] = series[top + row, channel] if top + row >= 0 else np.inf
+            for channel in range(len(down[1]) or len(down[0])):
+                down[0][channel, row] = series[top + row, channel] if top + row >= 0 else np.inf
         column, stop = max(0, top + lowest), min(len(across), top + _ROWS + highest)
         # Between these, all three rows are inside every lane's band.
         inner_start, inner_stop = top + _ROWS - 1 + highest_low, min(stop, top + lowest_high + 1)
-        corner = zero if top == 0 else load(above, column * _LANES, _REGISTERS)
-        state = (corner, zero if top == -1 else never, zero if top == -2 else never, never)
-        points = _points(down, 0, zero)
+        corner = start if top == 0 else fetch(above, column * LANES, never)
+        state = (corner, start if top == -1 else never, start if top == -2 else never, never)
+        points, costs = _points(down[0], 0, zero), down[2]
         while column < stop:
-            inside = inner_start <= column < inner_stop
-            if plain and inside:
+            if plain and inner_start <= column < inner_stop:
                 for inner in range(column, inner_stop):
                     differences = _differences(points, across, inner)
-                    state = _advance(differences, differences, state, above, inner)
+                    state = _advance(rule, differences, differences, state, above, inner)
                 column = inner_stop
-                continue
-            if plain:
-                a, b, c = _differences(points, across, column)
+            elif plain:
+                differences = _banded(_differences(points, across, column), column - top, band)
+                state = _advance(rule, differences, differences, state, above, column)
+                column += 1
             else:
-                a, b, c = _costs(down, across, column, root, zero)
-            if not inside:
-                a = _within(a, column - top, band)
-                b = _within(b, column - top - 1, band)
-                c = _within(c, column - top - 2, band)
-            state = _advance(
-                (a, b, c), (a, b, c) if plain else (one, one, one), state, above, column
-            )
-            column += 1
+                # Costs first and cells after, since the registers cannot hold both at once.
+                count = min(stop - column, len(costs))
+                for place in range(count):
+                    own = _costs(down, across, column + place, root, zero)
+                    if not inner_start <= column + place < inner_stop:
+                        own = _banded(own, column + place - top, band)
+                    for row in range(_ROWS):
+                        store(costs, (place * _ROWS + row) * LANES, own[row])
+                for at in range(0, count * _ROWS * LANES if rule.is_mapped else 0, 2 * LANES):
+                    store(costs, at, mapped(rule, load(costs, at, _MAPPED_REGISTERS)))
+                for place in range(count):
+                    at = place * _ROWS * LANES
+                    own = (
+                        load(costs, at, REGISTERS),
+                        load(costs, at + LANES, REGISTERS),
+                        load(costs, at + 2 * LANES, REGISTERS),
+                    )
+                    factors = _factors(weights, column + place - top, splat(1, zero))
+                    state = _advance(rule, own, factors, state, above, column + place)
+                column += count

@@ -7,13 +7,13 @@ import numpy as np
 from structsim.data.ragged import Array
 from structsim.data.strings import Strings
 from structsim.engine.workers import Workers
-from structsim.measures.pair import PairMeasure, Prepared
+from structsim.measures.pair import Distance, Prepared
 from structsim.measures.string.letters import mean_length
 from structsim.messages import check_flag
 
 
 @dataclass
-class Levenshtein(PairMeasure[Strings]):
+class Levenshtein(Distance[Strings]):
     """The fewest insertions, deletions and substitutions that turn one string into the other.
 
     ``relative`` divides by the longer length, which is no longer a metric. DNA and protein lose
@@ -30,10 +30,6 @@ class Levenshtein(PairMeasure[Strings]):
 
     def check(self) -> None:
         check_flag("relative", self.relative)
-
-    @property
-    def is_distance(self) -> bool:
-        return True
 
     @property
     def is_metric(self) -> bool:

@@ -1,0 +1,50 @@
+"""Items of any kind, kept as they are."""
+
+from typing import Any
+
+import numpy as np
+
+from structsim.data.collection import Collection, is_instance
+from structsim.data.ragged import Array, Selection
+
+
+class Objects(Collection):
+    """Python values for a user's own function, or records with several parts.
+
+    A table's rows become dictionaries.
+
+    >>> Objects([("CCO", "MKV"), ("CCN", "MKL")])[1]
+    ('CCN', 'MKL')
+    """
+
+    noun = "records"
+    is_untyped = True
+    values: Array
+
+    def __init__(self, items: Any, *, ids: Any = None, target: Any = None) -> None:
+        if is_instance(items, "pandas", "DataFrame"):
+            listed = items.to_dict("records")
+        else:
+            listed = list(items) if isinstance(items, Collection) else self._listed(items)
+        self.values = np.fromiter(listed, object, len(listed))
+        super().__init__(items, ids=ids, target=target)
+
+    @classmethod
+    def of(cls, items: Any, like: Any = None) -> Any:
+        """Any collection will do as it is."""
+        if like is not None and not like.is_untyped:
+            return type(like).of(items, like)
+        return items if isinstance(items, Collection) else cls(items)
+
+    @property
+    def sizes(self) -> Array:
+        return np.ones(len(self), int)
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def _item(self, position: int) -> Any:
+        return self.values[position]
+
+    def _keep(self, selection: Selection) -> None:
+        self.values = self.values[selection]

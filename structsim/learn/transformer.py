@@ -1,0 +1,81 @@
+"""Items as rows of a Gram matrix, repaired and centred on request."""
+
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import TransformerMixin
+from sklearn.preprocessing import KernelCenterer
+from sklearn.utils.validation import check_is_fitted
+
+from structsim.data.ragged import Array
+from structsim.learn.estimator import KernelEstimator
+from structsim.learn.repair import REPAIRS, repaired
+from structsim.learn.threads import limit_library_threads
+from structsim.measures.base import Measure
+from structsim.messages import check_choice, check_flag
+
+
+class GramTransformer(TransformerMixin, KernelEstimator):  # type: ignore[misc]
+    """Turn items into their similarities to the training items.
+
+    In a pipeline, put it before any scikit-learn estimator that takes ``kernel="precomputed"``.
+    ``center`` moves the training items' mean in feature space to the origin. After that, ``repair``
+    makes a true kernel: ``"clip"`` sets negative eigenvalues to 0, ``"flip"`` changes their sign,
+    and ``"shift"`` adds to the training diagonal until there are none. New items' rows get the same
+    change.
+
+    >>> from structsim import Jaccard
+    >>> GramTransformer(Jaccard()).fit([{1}, {1, 2}]).transform([{2}])
+    array([[0. , 0.5]])
+    """
+
+    def __init__(
+        self,
+        measure: Measure | str,
+        *,
+        center: bool = False,
+        repair: str | None = None,
+        threads: int | None = None,
+    ) -> None:
+        self.measure = measure
+        self.center = center
+        self.repair = repair
+        self.threads = threads
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        if self.center or self.repair is not None:
+            self.fit_transform(X)
+        else:
+            self._remember(X)
+            self.changes_: list[Any] = []
+        return self
+
+    def fit_transform(self, X: Any, y: Any = None) -> Array:
+        check_flag("center", self.center)
+        if self.repair is not None:
+            check_choice("repair", self.repair, REPAIRS)
+        self._remember(X)
+        gram, changes = self._training_gram(X), []
+        if self.center:
+            changes.append(KernelCenterer().set_output(transform="default").fit(gram).transform)
+            gram = changes[0](gram)
+        if self.repair is not None:
+            with limit_library_threads(self.threads):
+                gram, repair = repaired(gram, self.repair)
+            changes.append(repair)
+        self.changes_ = changes
+        return gram
+
+    def get_feature_names_out(self, input_features: Any = None) -> Array:
+        """The training items' ids, which name the columns."""
+        check_is_fitted(self, "changes_")
+        if self.items_ is None:
+            return np.arange(self.n_items_).astype(str)
+        return np.array(self.items_.ids)
+
+    def transform(self, X: Any) -> Array:
+        check_is_fitted(self, "changes_")
+        rows = self._new_rows(X)
+        for change in self.changes_ if len(rows) else ():
+            rows = change(rows)
+        return rows

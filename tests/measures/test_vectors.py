@@ -1,0 +1,81 @@
+"""Vector and point-set measures where rounding, rank and size matter."""
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from scipy.spatial.distance import cdist
+
+import structsim as ss
+from tests.conftest import EXAMPLES, ignore_notes
+
+RANDOM = np.random.default_rng(0)
+
+
+@pytest.mark.parametrize("measure", [ss.Euclidean(), ss.Linear(), ss.Mahalanobis(np.eye(2))])
+def test_close_points_far_from_the_origin_keep_their_distance(measure):
+    points = 2.0**40 + np.array([[0, 0], [3, 4]]) / 1024
+    assert ss.distances(measure, points)[0, 1] == 5 / 1024
+
+
+def test_a_small_angle_keeps_its_digits_and_a_zero_vector_is_far_from_all():
+    assert ss.Cosine()([1, 0], [1, 1e-9]) == pytest.approx(5e-19, 1e-9, 0)
+    with pytest.warns(ss.StructsimWarning, match="no features in 1 item"):
+        assert ss.distances(ss.Cosine(), [[0, 0], [1, 0]]).tolist() == [[0, 1], [1, 0]]
+
+
+@pytest.mark.parametrize("size", [1e-30, 1, 1e30])
+def test_a_high_power_neither_overflows_nor_vanishes(size):
+    assert ss.Minkowski(100)([0, 0], [size, size]) == pytest.approx(size * 2**0.01, 1e-13, 0)
+
+
+@pytest.mark.parametrize("items", [4, 50])
+def test_mahalanobis_takes_the_pseudo_inverse_of_a_singular_covariance(items):
+    free, new = RANDOM.normal(size=(items, 5)), RANDOM.normal(size=(3, 7))
+    reference = np.column_stack([free, free[:, 0] - 2 * free[:, 1], np.full(items, 0.1)])
+    expected = cdist(new, reference, "mahalanobis", VI=np.linalg.pinv(np.cov(reference.T), 1e-10))
+    assert_allclose(ss.distances(ss.Mahalanobis(), new, reference), expected, 1e-9)
+
+
+def test_mahalanobis_does_not_depend_on_the_columns_units():
+    vectors = RANDOM.normal(size=(30, 3))
+    rescaled = ss.distances(ss.Mahalanobis(), vectors * [1e-12, 1, 1e12])
+    assert_allclose(rescaled, ss.distances(ss.Mahalanobis(), vectors), 1e-9)
+
+
+def test_equally_long_series_are_vectors():
+    series = ss.read(EXAMPLES / "synthetic_series.tsv")
+    assert_allclose(ss.distances(ss.Euclidean(), series), ss.distances(ss.DTW(0), series))
+
+
+@pytest.mark.parametrize(
+    ("x", "y", "message"),
+    [
+        ([[1, 2], [3]], None, "item 1 has length 1"),
+        ([[1, 2]], [[1]], "length 1 with vectors of length 2"),
+        ([1, 2], None, "one item where a list"),
+        (ss.Series([[1, 2], [3]]), None, "use DTW"),
+    ],
+)
+def test_vectors_of_the_wrong_shape_are_named(x, y, message):
+    with pytest.raises((ValueError, TypeError), match=message):
+        ss.distances(ss.Euclidean(), x, y)
+
+
+def test_sets_with_more_points_than_a_tile_are_pooled_whole():
+    x, y = RANDOM.normal(size=(300, 2)), RANDOM.normal(size=(2000, 2))
+    table = cdist(x, y)
+    farthest = max(table.min(axis=0).max(), table.min(axis=1).max())
+    assert ss.distances(ss.Hausdorff(), [x, y])[0, 1] == pytest.approx(farthest)
+    assert ss.Hausdorff()(y, x) == pytest.approx(farthest)
+    assert ss.AverageLink()(x, y) == pytest.approx(table.mean())
+
+
+@ignore_notes
+def test_points_can_be_any_items():
+    first, second = ["aa", "ab"], ["bbb"]
+    assert ss.SingleLink(ss.Levenshtein())(first, second) == 2
+    assert ss.CentroidLink(ss.Spectrum(1))(first, second) == pytest.approx(np.hypot(1.5, 2.5))
+    with pytest.raises(ValueError, match="item '1' has no points"):
+        ss.distances(ss.Hausdorff(), [[[1]], []])
+    with pytest.raises(ValueError, match="in item 1, part 0 holds NaN"):
+        ss.distances(ss.Hausdorff(), [[[1], [2]], [[np.nan]]])
