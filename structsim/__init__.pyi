@@ -6,8 +6,12 @@ from .data.series import Series as Series
 from .data.sets import Sets as Sets
 from .data.strings import Strings as Strings
 from .data.vectors import Vectors as Vectors
+from .engine.search import close_pairs as close_pairs
+from .engine.search import nearest as nearest
 from .engine.verbs import distances as distances
 from .engine.verbs import gram as gram
+from .io.models import load as load
+from .io.models import save as save
 from .io.reading import read as read
 from .measures.algebra import Part as Part
 from .measures.algebra import Power as Power

@@ -3,13 +3,14 @@
 import contextlib
 import functools
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
 
 import click
 
+from structsim.cli.options import Command, together
 from structsim.cli.session import announce_compiling, note
 
 if TYPE_CHECKING:
@@ -18,56 +19,65 @@ if TYPE_CHECKING:
 
 PATH = click.Path(path_type=Path)
 
-_OPTIONS = [
+_READING = together(
     click.argument("file", type=PATH),
-    click.option(
-        "-m",
-        "--measure",
-        "measure_text",
-        metavar="NAME[:KEY=VALUE,...]",
-        help="Such as wl, sp, morgan, spectrum:k=6 or dtw:window=0.1. By default, as suits FILE.",
-    ),
-    click.option("--target", metavar="COLUMN", help="The column of targets; 'header' for FASTA."),
     click.option("--column", metavar="COLUMN", help="The column of SMILES."),
     click.option("--id-column", metavar="COLUMN", help="The column of ids."),
     click.option(
         "--kind",
         metavar="KIND",
-        help="What FILE holds: molecules, series, dna, protein, text, or genomes (a file each).",
+        help="What FILE holds: molecules, series, dna, protein, text, records or genomes.",
     ),
     click.option("--skip-masked", is_flag=True, help="Leave out lower-case DNA or protein."),
     click.option("--strict", is_flag=True, help="Stop at a bad record instead of skipping it."),
     click.option("--threads", type=click.IntRange(1), help="By default, every usable core."),
-]
+)
+_COMPARING = together(
+    click.option(
+        "-m",
+        "--measure",
+        "measure_texts",
+        metavar="NAME[:KEY=VALUE,...]",
+        multiple=True,
+        help="Such as wl, sp, morgan, spectrum:k=6 or dtw:window=0.1. By default, as suits FILE.",
+    ),
+    click.option("--target", metavar="COLUMN", help="The column of targets; 'header' for FASTA."),
+)
 
 
 @dataclass
 class Inputs:
     file: Path
-    measure_text: str | None
-    target: str | None
     column: str | None
     id_column: str | None
     kind: str | None
-    strict: bool
     skip_masked: bool
+    strict: bool
     threads: int | None
+    measure_texts: tuple[str, ...] = ()
+    target: str | None = None
 
     def load(self) -> tuple["Collection", "Measure"]:
+        if len(self.measure_texts) > 1:
+            raise ValueError("only evaluate compares measures: give one -m, or join them with +")
+        items, [measure] = self.load_all()
+        return items, measure
+
+    def load_all(self) -> tuple["Collection", list["Measure"]]:
         from structsim.io.measure_text import parse_measure
         from structsim.measures.defaults import default_measure
 
-        named = None if self.measure_text is None else parse_measure(self.measure_text)
+        measures = list(map(parse_measure, self.measure_texts))
         items = self.read(self.file, self.target)
-        measure = named or default_measure(items)
-        try:
-            measure.collect(items)
-        except TypeError:
-            raise TypeError(
-                f"{self.file.name} holds {items.noun}, which the measure {self.measure_text!r} "
-                "cannot compare: choose another, or leave out -m"
-            ) from None
-        return items, measure
+        for text, measure in zip(self.measure_texts, measures, strict=True):
+            try:
+                measure.collect(items)
+            except TypeError:
+                raise TypeError(
+                    f"{self.file.name} holds {items.noun}, which the measure {text!r} "
+                    "cannot compare: choose another, or leave out -m"
+                ) from None
+        return items, measures or [default_measure(items)]
 
     def read(self, path: Path, target: str | None) -> "Collection":
         from structsim.io.reading import read
@@ -81,6 +91,18 @@ class Inputs:
         has_headers = training.noun == "strings" and training.target is not None
         return self.read(path, "header" if has_headers else self.target)
 
+    def read_column(self, name: str) -> Any:
+        from structsim.messages import silenced
+
+        with silenced():
+            return self.read(self.file, name).target
+
+    def read_like(self, known: Any) -> "Collection":
+        """Text and records cannot be told by their content, so a model's items say so."""
+        if getattr(known, "alphabet", None) == "text" or getattr(known, "is_untyped", False):
+            self.kind = self.kind or ("records" if known.is_untyped else "text")
+        return self.read(self.file, None)
+
     def announce(self, items: "Collection", measure: "Measure") -> None:
         from structsim.io.measure_text import format_measure
 
@@ -90,33 +112,37 @@ class Inputs:
         note(f"{self.file.name}: {len(items):,} {noun}; measure {format_measure(measure)}")
 
     def check_output(
-        self, path: Path | None, endings: tuple[str, ...], *others: Path | None
+        self, path: Path | None, endings: tuple[str, ...] | None, *others: Path | None
     ) -> None:
         if path is None:
             return
-        if path.suffix.lower() not in endings:
+        if endings and path.suffix.lower() not in endings:
             raise ValueError(
                 f"cannot write {path.name}: the output must end in {' or '.join(endings)}"
             )
-        for source in (self.file, *others):
-            if source and source.exists() and path.exists() and source.samefile(path):
+        sources = [source for source in (self.file, *others) if source]
+        if self.file.is_dir():
+            sources += self.file.glob("*.txt")
+        for source in sources:
+            is_same = source.exists() and path.exists() and source.samefile(path)
+            if is_same or source.resolve() == path.resolve():
                 raise ValueError(f"{path.name} is an input: choose another name for the output")
 
 
-def with_inputs(command: Callable[..., None]) -> Callable[..., None]:
-    """Add the shared options, and pass them as one ``Inputs``."""
+def with_reading(command: Command) -> Command:
+    """Add the options for reading FILE, and pass all the shared ones as one ``Inputs``."""
 
     @functools.wraps(command)
     def wrapper(**options: Any) -> None:
         announce_compiling()
-        command(
-            Inputs(**{field.name: options.pop(field.name) for field in fields(Inputs)}), **options
-        )
+        names = [field.name for field in fields(Inputs) if field.name in options]
+        command(Inputs(**{name: options.pop(name) for name in names}), **options)
 
-    decorated: Callable[..., None] = wrapper
-    for option in reversed(_OPTIONS):
-        decorated = option(decorated)
-    return decorated
+    return _READING(wrapper)
+
+
+def with_inputs(command: Command) -> Command:
+    return _COMPARING(with_reading(command))
 
 
 @contextlib.contextmanager

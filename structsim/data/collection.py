@@ -22,6 +22,7 @@ class Skipped(NamedTuple):
     line: int
     id: str
     reason: str
+    position: int = 0  # among all the file's records, from 0
 
 
 def is_instance(value: object, module: str, name: str) -> bool:

@@ -84,6 +84,12 @@ class Molecules(Graphs):
 
         return copy_of(self._stored[position])
 
+    def smiles(self) -> list[str]:
+        """Each molecule's canonical SMILES."""
+        from rdkit import Chem
+
+        return [Chem.MolToSmiles(molecule) for molecule in self.shared_molecules()]
+
     def shared_molecules(self) -> Iterator[Any]:
         """The molecules without needless copies. They must not be changed."""
         for position, stored in enumerate(self._stored):

@@ -25,6 +25,19 @@ class Comparison(ABC):
         """The value of each row's item with itself, and of each column's."""
 
 
+class Stored(Comparison):
+    """Values that are already known."""
+
+    def __init__(self, matrix: Array, own: tuple[Array, Array]) -> None:
+        self._matrix, self._own = matrix, own
+
+    def tile(self, rows: slice, columns: slice) -> Array:
+        return self._matrix[rows, columns].copy()
+
+    def self_values(self, workers: Workers) -> tuple[Array, Array]:
+        return self._own
+
+
 class Comparable(ABC):
     """A measure, as the engine sees it. ``y=None`` compares ``x`` with itself."""
 
@@ -49,6 +62,10 @@ class Comparable(ABC):
     @abstractmethod
     def compare(self, x: Any, y: Any | None, workers: Workers) -> Comparison:
         """Do the work that all tiles share."""
+
+    @abstractmethod
+    def bounded(self) -> "Comparable":
+        """The measure by which items are near: itself, unless it is an unbounded kernel."""
 
     @abstractmethod
     def as_distance(self) -> "Comparable":

@@ -72,14 +72,17 @@ def whole_file(path: Path) -> Iterator[Path]:
         partial.unlink(missing_ok=True)
 
 
+def float_type(dtype: Any) -> np.dtype[Any]:
+    checked: np.dtype[Any] = np.dtype(dtype)
+    if checked not in (np.float32, np.float64):
+        raise ValueError(f"dtype must be float64 or float32, not {checked}")
+    return checked
+
+
 @contextlib.contextmanager
 def open_matrix(out: Any, shape: tuple[int, int], dtype: Any) -> Iterator[Array]:
     """The matrix to fill for ``out=``, once it is known to fit."""
-    if dtype is None:
-        dtype = out.dtype if isinstance(out, np.ndarray) else np.float64
-    dtype = np.dtype(dtype)
-    if dtype not in (np.float32, np.float64):
-        raise ValueError(f"dtype must be float64 or float32, not {dtype}")
+    dtype = float_type(out.dtype if dtype is None and isinstance(out, np.ndarray) else dtype)
     size = shape[0] * shape[1] * dtype.itemsize
     if out is None:
         if size > 2**20:

@@ -52,7 +52,7 @@ def _expression(text: str) -> Any:
         return _expression(text[1:-1])
     with contextlib.suppress(ValueError):
         float(text)
-        return _value(text)
+        return parse_value(text)
     return _named(text)
 
 
@@ -95,8 +95,8 @@ def _named(text: str) -> Measure:
         elif "Callable" in str(field.type):
             own[field.name] = _function(params.pop(field.name))
         elif is_required:
-            own[field.name] = _value(params.pop(field.name))
-    return classes[key](**own).set_params(**{k: _value(value) for k, value in params.items()})
+            own[field.name] = parse_value(params.pop(field.name))
+    return classes[key](**own).set_params(**{k: parse_value(value) for k, value in params.items()})
 
 
 def _function(name: str) -> Any:
@@ -109,7 +109,7 @@ def _function(name: str) -> Any:
         ) from None
 
 
-def _value(text: str) -> Any:
+def parse_value(text: str) -> Any:
     for number in (int, float):
         with contextlib.suppress(ValueError):
             return number(text)

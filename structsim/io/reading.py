@@ -48,16 +48,21 @@ def read(
     """
     if kind is not None:
         check_choice("kind", kind, KINDS)
-    path = Path(os.path.expanduser(path))
-    if not path.exists():
-        beside = sorted(os.listdir(path.parent)) if path.parent.is_dir() else []
-        way_out = suggestion(path.name, beside) if beside else "check the path"
-        raise MissingFileError(f"there is no file or folder {path}: {way_out}")
+    path = existing(path)
     request = Request(path, target, column, id_column, kind, strict, skip_masked)
     items = _read(request)
     if skip_masked and not isinstance(items, Strings):
         raise ValueError(f"{path.name} holds {items.noun}, which have no masked letters to skip")
     return items
+
+
+def existing(path: str | os.PathLike[str]) -> Path:
+    path = Path(os.path.expanduser(path))
+    if not path.exists():
+        beside = sorted(os.listdir(path.parent)) if path.parent.is_dir() else []
+        way_out = suggestion(path.name, beside) if beside else "check the path"
+        raise MissingFileError(f"there is no file or folder {path}: {way_out}")
+    return path
 
 
 def _read(request: Request) -> Collection:

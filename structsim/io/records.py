@@ -62,7 +62,9 @@ class Records:
     def skip(self, line: int, id: str, reason: object) -> None:
         if self.request.strict:
             raise ValueError(f"{self.request.path.name}, line {line}: {reason}")
-        self.skipped.append(Skipped(line, id or self._number(), str(reason)))
+        self.skipped.append(
+            Skipped(line, id or self._number(), str(reason), int(self._number()) - 1)
+        )
 
     def _number(self) -> str:
         return str(len(self.items) + len(self.skipped) + 1)

@@ -24,7 +24,7 @@ def _as_text(cell: str) -> str:
 
 def _line(cells: Iterable[Any]) -> bytes:
     text = io.StringIO()
-    csv.writer(text).writerow([_as_text(str(cell)) for cell in cells])
+    csv.writer(text).writerow([_as_text(str(cell)) if cell == cell else "" for cell in cells])
     return text.getvalue().removesuffix("\r\n").encode(errors="replace")
 
 

@@ -10,7 +10,7 @@ from structsim.data.ragged import Array
 
 _SPARE_VECTORS = 3
 _STEPS_PER_RESTART = 25
-_MOST_RESTARTS = 20
+_MOST_RESTARTS = 60
 
 
 def leading_eigenpairs(
@@ -47,7 +47,7 @@ def leading_eigenpairs(
             if np.linalg.norm(block[:count], axis=1).max() <= tolerance * abs(values[0]):
                 return values[:count], vectors[:count]
         block = vectors
-    message = "the leading eigenvalues are too close to tell apart: try another number of clusters"
+    message = "the leading eigenvalues are too close to tell apart: ask for more or fewer"
     warnings.warn(message, ConvergenceWarning, stacklevel=2)
     return values[:count], vectors[:count]
 

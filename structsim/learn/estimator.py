@@ -1,16 +1,25 @@
-"""What every estimator shares: turning items into rows of a Gram matrix."""
+"""What every estimator shares: turning items into the rows of a matrix."""
 
-from typing import Any
+import contextlib
+from collections.abc import Iterator
+from typing import Any, ClassVar
 
 import numpy as np
 from sklearn.base import BaseEstimator
+from sklearn.utils.validation import check_is_fitted
 
 from structsim.data.ragged import Array
-from structsim.engine.verbs import check_similarity, check_symmetric, fill_matrix
+from structsim.engine.search import nearest, nearest_columns
+from structsim.engine.verbs import check_measure, check_similarity, check_symmetric, fill_matrix
 from structsim.engine.workers import Workers
-from structsim.learn.matrices import checked_gram, checked_rows
+from structsim.learn import targets
+from structsim.learn.matrices import checked_distances, checked_gram, checked_rows
 from structsim.measures.base import Measure
-from structsim.messages import counted, quoted
+from structsim.messages import check_integer, counted, quoted
+
+
+class InfeasibleError(ValueError):
+    """A setting that these training items rule out. Tuning passes over it."""
 
 
 def is_precomputed(measure: Measure | str) -> bool:
@@ -21,17 +30,53 @@ def is_precomputed(measure: Measure | str) -> bool:
     return isinstance(measure, str)
 
 
-class KernelEstimator(BaseEstimator):  # type: ignore[misc]
-    """After fitting, ``measure_`` is the measure resolved on the training items, ``items_``."""
+class MeasureEstimator(BaseEstimator):  # type: ignore[misc]
+    """After fitting, ``measure_`` is the measure resolved on the training items, and ``items_``
+    holds those of them that predicting needs.
+    """
 
     measure: Measure | str
     threads: int | None
+
+    # Whether it works on ``distances``, and "precomputed" is a matrix of those.
+    takes_distances: ClassVar[bool] = False
+    # The fitted attributes that a model file holds. With None, loading fits the model again.
+    stored: ClassVar[tuple[str, ...] | None] = None
+    _known_matrix: Array | None = None
+    _columns: Array | slice = np.s_[:]
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         # With this tag, cross-validation cuts a matrix's columns as well as its rows.
         tags.input_tags.pairwise = isinstance(self.measure, str)
         return tags
+
+    def compared(self, measure: Measure) -> Measure:
+        """The measure whose values this estimator works on."""
+        (check_measure if self.takes_distances else check_similarity)(measure)
+        check_symmetric(measure)
+        return measure.as_distance() if self.takes_distances else measure
+
+    @contextlib.contextmanager
+    def knowing(self, matrix: Array | None) -> Iterator[None]:
+        """For a caller that has the training matrix already."""
+        self._known_matrix = matrix
+        try:
+            yield
+        finally:
+            del self._known_matrix
+
+    def fit_knowing(self, matrix: Array | None, X: Any, y: Any = None) -> Any:
+        with self.knowing(matrix):
+            return self.fit(X, y)
+
+    def _take(self, arguments: dict[str, Any]) -> None:
+        """Keep the constructor's arguments as they are, which is what scikit-learn expects."""
+        for name in arguments.keys() - {"self"}:
+            setattr(self, name, arguments[name])
+
+    def _check_fitted(self) -> None:
+        check_is_fitted(self, (self.stored or ("n_items_",))[-1])
 
     def _remember(self, X: Any) -> None:
         """Take in the training items, or their matrix, without comparing anything yet."""
@@ -41,44 +86,86 @@ class KernelEstimator(BaseEstimator):  # type: ignore[misc]
         measure: Any = self.measure
         self.measure_: Any = measure
         self.items_: Any = None
+        self._columns = np.s_[:]
         if is_precomputed(self.measure):
             self.n_items_: int = X.shape[0] if hasattr(X, "shape") else len(X)
             return
-        check_similarity(measure)
-        check_symmetric(measure)
+        self.compared(measure)
         self.items_ = measure.collect(X)
-        self.measure_ = measure.resolved(self.items_, Workers(self.threads))
         self.n_items_ = len(self.items_)
         if not self.n_items_:
             raise ValueError("there are no items to learn from")
+        self.measure_ = measure.resolved(self.items_, Workers(self.threads))
 
-    def _training_gram(self, X: Any, affinity: bool = False) -> Array:
+    def _target(self, y: Any, are_classes: bool) -> Array:
+        target = targets.as_target(y, self.n_items_)
+        targets.check_filled(target)
+        (targets.check_labels if are_classes else targets.check_numbers)(target)
+        return target
+
+    def _training_matrix(self, X: Any, affinity: bool = False) -> Array:
         workers = Workers(self.threads)
-        if self.items_ is None:
-            return checked_gram(X, workers, affinity)
-        return fill_matrix(self.measure_, self.items_, None, workers)
-
-    def _new_rows(self, X: Any, columns: Array | slice = np.s_[:]) -> Array:
-        """New items' similarities to the training items, or to those at some positions."""
-        if self.items_ is None:
-            return checked_rows(X, self.n_items_)[:, columns]
-        items = self.measure_.collect(X, like=self.items_)
-        return fill_matrix(self.measure_, items, self.items_[columns], Workers(self.threads))
-
-    def _weighted_rows(self, X: Any, columns: Array, weights: Array) -> Array:
-        """``_new_rows(X, columns) @ weights``."""
+        if self._known_matrix is not None:
+            return self._known_matrix
         if self.items_ is not None:
-            X = self.measure_.collect(X, like=self.items_)
-            X.check_comparable(self.items_)
-            arguments = (X, self.items_[columns], lambda: weights, Workers(self.threads))
-            if (sums := self.measure_.weighted_sum(*arguments)) is not None:
+            return fill_matrix(self.compared(self.measure_), self.items_, None, workers)
+        if self.takes_distances:
+            return checked_distances(X, workers)
+        return checked_gram(X, workers, affinity)
+
+    @property
+    def _owns_matrix(self) -> bool:
+        """Whether the training matrix may be overwritten."""
+        return self.items_ is not None and self._known_matrix is None
+
+    def _keep(self, positions: Array) -> None:
+        """From now on, compare new items with these training items alone."""
+        self._columns = positions
+        if self.items_ is not None:
+            self.items_ = self.items_[positions]
+
+    def _new_items(self, X: Any) -> Any:
+        self._check_fitted()
+        if self.items_ is None:
+            return checked_rows(X, self.n_items_, self.takes_distances)[:, self._columns]
+        items = self.measure_.collect(X, like=self.items_)
+        items.check_comparable(self.items_)
+        return items
+
+    def _new_rows(self, X: Any) -> Array:
+        new = self._new_items(X)
+        if self.items_ is None:
+            return np.asarray(new)
+        return fill_matrix(self.compared(self.measure_), new, self.items_, Workers(self.threads))
+
+    def _weighted_rows(self, X: Any, weights: Array) -> Array:
+        """``_new_rows(X) @ weights``."""
+        if self.items_ is not None:
+            X = self._new_items(X)
+            sums = self.measure_.weighted_sum(
+                X, self.items_, lambda: weights, Workers(self.threads)
+            )
+            if sums is not None:
                 return np.asarray(sums)
         # Unlike BLAS, this gives a row the same sum in any batch.
-        return np.asarray(np.einsum("ij,j->i", self._new_rows(X, columns), weights))
+        return np.asarray(np.einsum("ij,j->i", self._new_rows(X), weights))
+
+    def _nearest(self, X: Any, k: int) -> tuple[Array, Array]:
+        """The kept items that are most like each new one, and their values."""
+        new = self._new_items(X)
+        if self.items_ is not None:
+            return nearest(
+                self.compared(self.measure_), new, self.items_, k=k, threads=self.threads
+            )
+        return nearest_columns(new, k, self.takes_distances, Workers(self.threads))
 
     def _check_cluster_count(self, clusters: int) -> None:
-        if clusters > self.n_items_:
-            raise ValueError(
-                f"cannot make {clusters:,} clusters of {counted(self.n_items_, 'item')}: "
-                "ask for fewer clusters"
-            )
+        check_cluster_count(clusters, self.n_items_)
+
+
+def check_cluster_count(clusters: int, items: int) -> None:
+    check_integer("the number of clusters", clusters, 1)
+    if clusters > items:
+        raise ValueError(
+            f"cannot make {clusters:,} clusters of {counted(items, 'item')}: ask for fewer clusters"
+        )

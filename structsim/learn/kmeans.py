@@ -1,18 +1,18 @@
 """Kernel k-means."""
 
 import warnings
+from collections.abc import Callable
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 from sklearn.base import ClusterMixin
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import check_random_state
-from sklearn.utils.validation import check_is_fitted
 
 from structsim.compiled.jit import jit
 from structsim.data.ragged import Array
 from structsim.engine.workers import Workers
-from structsim.learn.estimator import KernelEstimator
+from structsim.learn.estimator import MeasureEstimator
 from structsim.learn.repair import looks_indefinite, positive_part
 from structsim.learn.threads import limit_library_threads
 from structsim.measures.base import Measure
@@ -27,7 +27,7 @@ class _Clustering(NamedTuple):
     converged: bool
 
 
-class KernelKMeans(ClusterMixin, KernelEstimator):  # type: ignore[misc]
+class KernelKMeans(ClusterMixin, MeasureEstimator):  # type: ignore[misc]
     """Lloyd's k-means in a kernel's feature space. No cluster ends up empty.
 
     ``init`` is ``"k-means++"``, run ``n_init`` times with the best kept; or the positions of
@@ -41,6 +41,8 @@ class KernelKMeans(ClusterMixin, KernelEstimator):  # type: ignore[misc]
     (array([0, 0, 1, 1]), array([1]))
     """
 
+    stored = ("labels_", "centre_norms_", "centres_")
+
     def __init__(
         self,
         measure: Measure | str,
@@ -52,32 +54,28 @@ class KernelKMeans(ClusterMixin, KernelEstimator):  # type: ignore[misc]
         random_state: Any = None,
         threads: int | None = None,
     ) -> None:
-        self.measure = measure
-        self.n_clusters = n_clusters
-        self.init = init
-        self.n_init = n_init
-        self.max_iter = max_iter
-        self.random_state = random_state
-        self.threads = threads
+        self._take(locals())
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        check_integer("the number of clusters", self.n_clusters, 1)
         check_integer("n_init", self.n_init, 1)
         check_integer("max_iter", self.max_iter, 1)
         self._remember(X)
         self._check_cluster_count(self.n_clusters)
         start = self._given_start()
-        gram, repair = self._training_gram(X), None
+        gram, repair = self._training_matrix(X), None
         if self.items_ is None or not self.measure_.is_psd:
             with limit_library_threads(self.threads):
                 if looks_indefinite(gram):
-                    gram, repair = positive_part(gram, in_place=self.items_ is not None)
+                    gram, repair = positive_part(gram, self._owns_matrix)
         own = gram.diagonal().copy()
+
+        def squares(some: Array) -> Array:
+            return np.asarray(own + own[some, None] - 2 * gram[some])
 
         def run(seed: int) -> _Clustering:
             first = start
             if first is None:
-                first = _spread_out(gram, own, self.n_clusters, np.random.default_rng(seed))
+                first = spread_out(squares, len(own), self.n_clusters, np.random.default_rng(seed))
             if len(first) == self.n_clusters:
                 first = _nearest(gram[first], np.ones(len(first)), own[first], own)
             return _lloyd(gram, own, first, self.n_clusters, self.max_iter)
@@ -92,19 +90,32 @@ class KernelKMeans(ClusterMixin, KernelEstimator):  # type: ignore[misc]
             message = f"k-means had not converged after {self.max_iter} iterations: raise max_iter"
             warnings.warn(message, ConvergenceWarning, stacklevel=2)
         self.labels_, self.inertia_, self.n_iter_ = best.labels, best.inertia, best.iterations
-        self._centre_norms = best.centre_norms
+        self.centre_norms_ = best.centre_norms
         # Each centre as a mixture of the training items.
-        self._centres = np.zeros((len(own), self.n_clusters))
-        self._centres[np.arange(len(own)), best.labels] = 1 / np.bincount(best.labels)[best.labels]
+        self.centres_ = np.zeros((len(own), self.n_clusters))
+        self.centres_[np.arange(len(own)), best.labels] = 1 / np.bincount(best.labels)[best.labels]
         if repair is not None:
-            self._centres = repair(self._centres.T).T
+            self.centres_ = repair(self.centres_.T).T
         return self
 
     def predict(self, X: Any) -> Array:
         """The cluster whose centre is nearest to each item."""
-        check_is_fitted(self, "labels_")
-        labels: Array = (self._centre_norms - 2 * self._new_rows(X) @ self._centres).argmin(axis=1)
-        return labels
+        return np.asarray(self._squares(X).argmin(axis=1))
+
+    def score(self, X: Any, y: Any = None) -> float:
+        """Minus the summed squared distance to the nearest centres.
+
+        With "precomputed", it lacks the items' values with themselves, which no setting changes.
+        """
+        total, workers = self._squares(X).min(axis=1).sum(), Workers(self.threads)
+        if self.items_ is not None:
+            own = self.measure_.compare(self._new_items(X), None, workers).self_values(workers)
+            total += own[0].sum()
+        return -float(total)
+
+    def _squares(self, X: Any) -> Array:
+        rows = self._new_rows(X)
+        return np.asarray(self.centre_norms_ - 2 * rows @ self.centres_)
 
     def _given_start(self) -> Array | None:
         if isinstance(self.init, str) and self.init == "k-means++":
@@ -123,18 +134,20 @@ class KernelKMeans(ClusterMixin, KernelEstimator):  # type: ignore[misc]
         return start.astype(np.int64)
 
 
-def _spread_out(gram: Array, own: Array, clusters: int, random: np.random.Generator) -> Array:
-    """Greedy k-means++: of a few items drawn by squared distance, take the one that helps most."""
-    chosen, nearest = [], np.full(len(own), np.inf)
-    candidates = random.integers(len(own), size=1)
+def spread_out(
+    costs: Callable[[Array], Array], items: int, clusters: int, random: np.random.Generator
+) -> Array:
+    """Greedy k-means++: of a few items drawn by their cost, take the one that helps most."""
+    chosen, nearest = [], np.full(items, np.inf)
+    candidates = random.integers(items, size=1)
     for _ in range(clusters):
-        squares = (own + own[candidates, None] - 2 * gram[candidates]).clip(0, nearest)
+        squares = costs(candidates).clip(0, nearest)
         best = squares.sum(axis=1).argmin()
         chosen.append(candidates[best])
         nearest = squares[best]
         totals = np.cumsum(nearest)
         draws = random.random(2 + int(np.log(clusters))) * totals[-1]
-        candidates = np.searchsorted(totals, draws, side="right").clip(max=len(own) - 1)
+        candidates = np.searchsorted(totals, draws, side="right").clip(max=items - 1)
     return np.array(chosen)
 
 
@@ -142,7 +155,7 @@ def _lloyd(gram: Array, own: Array, labels: Array, clusters: int, max_iter: int)
     """Only the items that move touch the matrix, so the later iterations cost almost nothing."""
     # sums[c, i] is item i's summed similarity to the members of cluster c.
     sums, before, iterations = np.zeros((clusters, len(own))), np.full(len(own), -1), 0
-    labels = _fill_empty(labels.copy(), np.zeros(len(own)), clusters)
+    labels = fill_empty(labels.copy(), np.zeros(len(own)), clusters)
     while True:
         _move(gram, before, labels, sums)
         sizes = np.bincount(labels).astype(float)
@@ -166,10 +179,10 @@ def _nearest(
         squares = norms[labels] - 2 * sums[labels, np.arange(len(own))] / sizes[labels]
         squares -= 1e-13 * np.abs(own).max()
     _improve(sums, sizes, norms, nearest, squares)
-    return _fill_empty(nearest, squares + own, len(sizes))
+    return fill_empty(nearest, squares + own, len(sizes))
 
 
-def _fill_empty(labels: Array, squares: Array, clusters: int) -> Array:
+def fill_empty(labels: Array, squares: Array, clusters: int) -> Array:
     """Give each empty cluster the item that lies farthest from its centre and can be spared."""
     sizes = np.bincount(labels, minlength=clusters)
     for empty in np.flatnonzero(sizes == 0):

@@ -8,11 +8,16 @@ from structsim.compiled.jit import jit
 from structsim.data.collection import Collection, as_numbers, is_sparse
 from structsim.data.ragged import Array
 from structsim.engine.workers import Workers
+from structsim.measures.lookup import Lookup
 
 _BLOCK = 64
 _LIKE_DISTANCES = (
     "the matrix has a zero diagonal, so it looks like distances and not like a kernel: "
     "pass similarities, such as exp(-gamma * D**2)"
+)
+_LIKE_KERNEL = (
+    "the matrix has no zero diagonal, so it looks like a kernel and not like distances: "
+    "pass distances(measure, X)"
 )
 
 
@@ -24,30 +29,32 @@ def as_matrix(value: Any) -> Array:
         else as_numbers(value.toarray() if is_sparse(value) else value)
     )
     if matrix is None or matrix.ndim != 2 or not matrix.size:
-        raise TypeError("with 'precomputed', pass a matrix of similarities; or give a measure")
+        raise TypeError("with 'precomputed', pass a matrix of numbers; or give a measure")
     return np.ascontiguousarray(matrix, np.float64)
 
 
-def checked_rows(value: Any, columns: int) -> Array:
-    """New items' similarities to the training items."""
+def checked_rows(value: Any, columns: int, distances: bool = False) -> Array:
+    """New items' similarities or distances to the training items."""
     matrix = as_matrix(value)
     if matrix.shape[1] != columns:
         raise ValueError(
             f"the matrix has {matrix.shape[1]:,} columns for {columns:,} training items: "
-            "pass gram(measure, new, training)"
+            f"pass {'distances' if distances else 'gram'}(measure, new, training)"
         )
     _check_finite(matrix)
-    if len(matrix) == columns > 2 and _is_hollow(matrix) and np.allclose(matrix, matrix.T):
-        raise ValueError(_LIKE_DISTANCES)
+    if len(matrix) == columns > 2 and _is_hollow(matrix) != distances:
+        is_opposite = not distances or (matrix.diagonal() >= matrix.max(axis=1)).all()
+        if is_opposite and matrix.min() < matrix.max() and np.allclose(matrix, matrix.T):
+            raise ValueError(_LIKE_KERNEL if distances else _LIKE_DISTANCES)
     return matrix
 
 
-def checked_gram(value: Any, workers: Workers, affinity: bool = False) -> Array:
-    """With ``affinity``, an adjacency matrix passes too: unlike distances, it has many zeros."""
+def _checked_symmetric(value: Any, workers: Workers) -> Array:
     matrix = as_matrix(value)
     if matrix.shape[0] != matrix.shape[1]:
         raise ValueError(
-            f"the matrix is {matrix.shape[0]:,} × {matrix.shape[1]:,}: a Gram matrix is square"
+            f"the matrix is {matrix.shape[0]:,} × {matrix.shape[1]:,}: one of the training items "
+            "with themselves is square"
         )
     diagonal = np.abs(matrix.diagonal())
     # Wide enough for a matrix that was computed in float32.
@@ -58,9 +65,15 @@ def checked_gram(value: Any, workers: Workers, affinity: bool = False) -> Array:
         label="checking",
         seconds=matrix.size * 1e-9,
     )
-    if any(mismatches):
+    if any(mismatches) or not np.isfinite(tolerance):
         _check_finite(matrix)
-        raise ValueError("the matrix is not symmetric: a Gram matrix must be, so use (K + K.T) / 2")
+        raise ValueError("the matrix is not symmetric, as it must be: use (K + K.T) / 2")
+    return matrix
+
+
+def checked_gram(value: Any, workers: Workers, affinity: bool = False) -> Array:
+    """With ``affinity``, an adjacency matrix passes too: unlike distances, it has many zeros."""
+    matrix = _checked_symmetric(value, workers)
     if _is_hollow(matrix) and not (
         affinity and np.count_nonzero(matrix) <= 0.6 * len(matrix) * (len(matrix) - 1)
     ):
@@ -68,8 +81,47 @@ def checked_gram(value: Any, workers: Workers, affinity: bool = False) -> Array:
     return matrix
 
 
+def checked_distances(value: Any, workers: Workers) -> Array:
+    if is_sparse(value):
+        raise TypeError("a sparse matrix would put its missing pairs at distance 0: give a measure")
+    matrix = _checked_symmetric(value, workers)
+    if matrix.diagonal().any() and not _is_hollow(matrix):
+        raise ValueError(_LIKE_KERNEL)
+    if matrix.min() < -1e-7 * matrix.max():
+        row = matrix.min(axis=1).argmin()
+        raise ValueError(f"row {row} of the matrix holds a negative distance: correct it")
+    return matrix
+
+
+def as_lookup(value: Any, workers: Workers) -> Lookup:
+    """A matrix of either kind as a measure. Distances are known by their zero diagonal."""
+    matrix = _checked_symmetric(value, workers)
+    return (
+        Lookup(checked_distances(value, workers), True)
+        if _is_hollow(matrix)
+        else Lookup(matrix, False)
+    )
+
+
+def block(matrix: Array, rows: Array, columns: Array) -> Array:
+    """Positions must rise. A run of whole rows is not copied."""
+    if len(columns) == matrix.shape[1] and rows[-1] - rows[0] == len(rows) - 1:
+        return matrix[rows[0] : rows[-1] + 1]
+    cells = np.empty((len(rows), len(columns)))
+    _gather(matrix, rows, columns, cells)
+    return cells
+
+
+@jit
+def _gather(matrix: Array, rows: Array, columns: Array, cells: Array) -> None:
+    for row in range(len(rows)):
+        source, target = matrix[rows[row]], cells[row]
+        for column in range(len(columns)):
+            target[column] = source[np.uint64(columns[column])]
+
+
 def _is_hollow(matrix: Array) -> bool:
-    return bool(np.abs(matrix.diagonal()).max() < 1e-7 * matrix[:: len(matrix) // 16 + 1].max())
+    return bool(np.abs(matrix.diagonal()).max() < 1e-6 * matrix[:: len(matrix) // 16 + 1].max())
 
 
 def _check_finite(matrix: Array) -> None:

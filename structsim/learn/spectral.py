@@ -7,21 +7,24 @@ from sklearn.base import ClusterMixin
 from sklearn.cluster import KMeans
 from sklearn.utils import check_random_state
 
+from structsim.data.collection import is_sparse
 from structsim.data.ragged import Array
-from structsim.learn.eigen import leading_eigenpairs
-from structsim.learn.estimator import KernelEstimator
+from structsim.engine.search import nearest, nearest_columns
+from structsim.engine.workers import Workers
+from structsim.learn.affinity import Affinity, DenseAffinity, SparseAffinity, neighbour_graph
+from structsim.learn.estimator import MeasureEstimator
 from structsim.learn.threads import limit_library_threads
 from structsim.measures.base import Measure
-from structsim.messages import check_integer, check_positive, counted, notify
-
-_STRIP = 256
+from structsim.messages import check_choice, check_integer, check_positive, counted, notify
 
 
-class SpectralClustering(ClusterMixin, KernelEstimator):  # type: ignore[misc]
-    """The normalised cut (Shi and Malik, 2000): k-means on the leading eigenvectors of D⁻¹W.
+class SpectralClustering(ClusterMixin, MeasureEstimator):  # type: ignore[misc]
+    """k-means on eigenvectors of the graph whose weights W are the similarities between items.
 
-    W is the Gram matrix without its diagonal, and must not be negative. It is never copied.
-    After fitting, ``labels_`` holds the clusters and ``embedding_`` the eigenvectors.
+    ``cut="normalized"`` takes the leading ones of D⁻¹W (Shi and Malik, 2000). ``"ratio"`` takes the
+    last of D - W, with each row scaled to length 1. ``n_neighbors`` keeps an edge only if one end
+    is among so many nearest of the other. A precomputed W may be sparse, and is never copied whole.
+    After fitting, see ``labels_`` and ``embedding_``.
 
     >>> from structsim import Jaccard
     >>> labels = SpectralClustering(Jaccard(), 2).fit_predict([{1}, {1, 2}, {5}, {5, 6}])
@@ -29,76 +32,75 @@ class SpectralClustering(ClusterMixin, KernelEstimator):  # type: ignore[misc]
     True
     """
 
+    stored = ("labels_",)
+
     def __init__(
         self,
         measure: Measure | str,
         n_clusters: int = 8,
         *,
+        cut: str = "normalized",
+        n_neighbors: int | None = None,
         n_init: int = 10,
         eigen_tol: float = 1e-5,
         random_state: Any = None,
         threads: int | None = None,
     ) -> None:
-        self.measure = measure
-        self.n_clusters = n_clusters
-        self.n_init = n_init
-        self.eigen_tol = eigen_tol
-        self.random_state = random_state
-        self.threads = threads
+        self._take(locals())
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        check_integer("the number of clusters", self.n_clusters, 1)
+        check_choice("cut", self.cut, ("normalized", "ratio"))
         check_integer("n_init", self.n_init, 1)
         check_positive("eigen_tol", self.eigen_tol)
         self._remember(X)
         self._check_cluster_count(self.n_clusters)
-        gram, random = self._training_gram(X, affinity=True), check_random_state(self.random_state)
+        random = check_random_state(self.random_state)
         with limit_library_threads(self.threads):
-            self.embedding_ = self._embed(gram, random)
+            affinity = self.affinity(X)
+            if (labels := self._by_components(affinity)) is not None:
+                self.embedding_, self.labels_ = np.eye(self.n_clusters)[labels], labels
+                return self
+            self.embedding_ = affinity.eigenpairs(
+                self.cut, self.n_clusters, self.eigen_tol, random
+            )[1]
             means = KMeans(self.n_clusters, n_init=self.n_init, random_state=random)
             self.labels_ = means.fit(self.embedding_).labels_
         return self
 
-    def _embed(self, gram: Array, random: np.random.RandomState) -> Array:
-        affinity = _Affinity(gram)
-        if isolated := int(np.sum(affinity.degrees == 0)):
-            notify(f"nothing is similar to {counted(isolated, 'item')}, whose cluster is arbitrary")
-        scale = np.where(affinity.degrees > 0, affinity.degrees, np.inf) ** -0.5
-        _, vectors = leading_eigenpairs(
-            lambda rows: affinity.multiply(rows * scale) * scale,
-            len(gram),
-            self.n_clusters,
-            self.eigen_tol,
-            random,
+    def affinity(self, X: Any) -> Affinity:
+        if self.items_ is None and is_sparse(X):
+            return SparseAffinity(X)
+        if self.n_neighbors is None or self.n_items_ < 2:
+            return DenseAffinity(self._training_matrix(X, affinity=True))
+        check_integer("n_neighbors", self.n_neighbors, 1)
+        k = min(self.n_neighbors, self.n_items_ - 1)
+        if self._owns_matrix:
+            return neighbour_graph(*nearest(self.measure_, self.items_, k=k, threads=self.threads))
+        matrix = self._training_matrix(X, affinity=True)
+        return neighbour_graph(
+            *nearest_columns(matrix, k, False, Workers(self.threads), alone=True)
         )
-        embedding: Array = (vectors * scale).T
-        return embedding
 
-
-class _Affinity:
-    """A Gram matrix as if its diagonal were 0.
-
-    Subtracting the diagonal afterwards would lose an outlier's tiny similarities to rounding.
-    """
-
-    def __init__(self, gram: Array) -> None:
-        if gram.min() < 0:
-            raise ValueError(
-                f"item {gram.min(axis=1).argmin()} has a negative similarity, which spectral "
-                "clustering cannot use: choose a measure with none, such as an RBF"
+    def _by_components(self, affinity: Affinity) -> Array | None:
+        """With enough of them, no edge need be cut, and eigenvectors cannot say which to join."""
+        components = affinity.components()
+        sizes = np.bincount(components)
+        if len(sizes) == self.n_clusters:
+            return components
+        isolated, groups = int(np.sum(sizes == 1)), int(np.sum(sizes > 1))
+        if isolated:
+            notify(f"nothing is similar to {counted(isolated, 'item')}, whose cluster is arbitrary")
+        if len(sizes) < self.n_clusters or groups < self.n_clusters <= len(components) - isolated:
+            return None
+        if groups > self.n_clusters > 1:
+            notify(
+                f"the items fall into {groups:,} unconnected groups: the {self.n_clusters} "
+                "largest are the clusters, and the rest join the last of those"
             )
-        self._strips = []
-        for top in range(0, len(gram), _STRIP):
-            own = slice(top, top + _STRIP)
-            square = gram[own, own].copy()
-            np.fill_diagonal(square, 0)
-            self._strips.append((own, square, gram[own, own.stop :]))
-        self.degrees = self.multiply(np.ones((1, len(gram))))[0]
+        ranks = np.argsort(-sizes, kind="stable").argsort()
+        return np.asarray(ranks.clip(max=self.n_clusters - 1)[components])
 
-    def multiply(self, rows: Array) -> Array:
-        """Only the upper triangle is read from memory: each strip serves twice while in cache."""
-        result = np.zeros_like(rows)
-        for own, square, beside in self._strips:
-            result[:, own] += rows[:, own] @ square + rows[:, own.stop :] @ beside.T
-            result[:, own.stop :] += rows[:, own] @ beside
-        return result
+    def predict(self, X: Any) -> Array:
+        """The cluster of the most similar training item."""
+        positions = self._nearest(X, 1)[0][:, 0]
+        return np.asarray(self.labels_[positions])

@@ -1,159 +1,127 @@
-"""Support vector machines on any measure. The solver is LIBSVM, through scikit-learn."""
+"""Support vector machines for numbers and for novelty, and what all of them share."""
 
-import contextlib
 import warnings
-from collections.abc import Iterator
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
-from sklearn import svm
-from sklearn.base import ClassifierMixin, RegressorMixin
+from sklearn.base import OutlierMixin, RegressorMixin
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.utils.validation import check_is_fitted
 
-from structsim.data.ragged import Array, batches
+from structsim.data.ragged import Array
 from structsim.engine.workers import Workers
-from structsim.learn import targets
-from structsim.learn.estimator import KernelEstimator
+from structsim.learn import solver, targets
+from structsim.learn.estimator import InfeasibleError, MeasureEstimator
+from structsim.learn.solver import Solution
 from structsim.measures.base import Measure
-from structsim.messages import check_positive
-
-_CELLS_PER_BATCH = 2**23
-NOT_CONVERGED = (
-    "stopped at the iteration limit without converging: normalise the kernel, or lower C"
-)
+from structsim.messages import check_flag, check_fraction, check_integer, check_positive
 
 
-def iteration_limit(items: int) -> int:
-    """Far above what a well-scaled problem takes. LIBSVM has none, and can run for hours."""
-    return max(200_000, 100 * items)
-
-
-@contextlib.contextmanager
-def quiet_solver() -> Iterator[None]:
-    """Silence scikit-learn's advice to rescale features, which does not apply to a Gram matrix."""
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Solver terminated early", ConvergenceWarning)
-        yield
-
-
-class _Machine(KernelEstimator):
-    """After fitting, ``solver_`` is scikit-learn's estimator."""
-
-    _solver_class: type
-    C: float
-    max_iter: int | None
-
-    def _check_target(self, target: Array) -> None:
-        raise NotImplementedError
-
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        check_positive("C", self.C)
-        self._remember(X)
-        target = targets.as_target(y, self.n_items_)
-        targets.check_filled(target)
-        self._check_target(target)
-        params = self.get_params(deep=False)
-        del params["measure"], params["threads"]
-        if self.max_iter is None:
-            params["max_iter"] = iteration_limit(self.n_items_)
-        solver = self._solver_class(kernel="precomputed", **params)
-        gram = self._training_gram(X)
-        # scikit-learn numbers the support vectors wrongly when some items have weight 0.
-        self._used = np.arange(len(target))
-        if sample_weight is not None:
-            sample_weight = targets.as_target(sample_weight, len(target))
-            if not (sample_weight >= 0).all():
-                raise ValueError("sample_weight holds a negative number or NaN: use 0 or more")
-            if not sample_weight.all():
-                self._used = np.flatnonzero(sample_weight > 0)
-                gram = gram[np.ix_(self._used, self._used)]
-                target, sample_weight = target[self._used], sample_weight[self._used]
-        with quiet_solver():
-            # On a worker, so that Ctrl-C does not wait for LIBSVM.
-            [self.solver_] = Workers(1, False).map(
-                lambda matrix: solver.fit(matrix, target, sample_weight), [gram], label="fitting"
-            )
-        if solver.fit_status_:
-            warnings.warn(f"the SVM {NOT_CONVERGED}", ConvergenceWarning, stacklevel=2)
-        self.support_: Array = self._used[solver.support_]
-        self.dual_coef_, self.intercept_ = solver.dual_coef_, solver.intercept_
-        self.n_iter_, self.fit_status_ = solver.n_iter_, solver.fit_status_
-        return self
-
-    def _apply(self, method: str, X: Any) -> Array:
-        """Only the support vectors are compared. The solver never reads the other columns."""
-        check_is_fitted(self, "solver_")
-        if len(self.intercept_) == 1:
-            decisions = self._weighted_rows(X, self.support_, self.dual_coef_[0]) + self.intercept_
-            classes = getattr(self, "classes_", None) if method == "predict" else None
-            return np.asarray(decisions if classes is None else classes[(decisions > 0) * 1])
-        rows, results = self._new_rows(X, self.support_), []
-        for batch in batches(np.full(len(rows), len(self._used)), _CELLS_PER_BATCH):
-            full = np.zeros((max(1, batch.stop - batch.start), len(self._used)))
-            full[: len(rows), self.solver_.support_] = rows[batch]
-            results.append(getattr(self.solver_, method)(full))
-        return np.concatenate(results)[: len(rows)]
-
-    def predict(self, X: Any) -> Array:
-        return self._apply("predict", X)
-
-
-class SVC(ClassifierMixin, _Machine):  # type: ignore[misc]
-    """C-support vector classification. Parameters are as in ``sklearn.svm.SVC``.
+class Machine(MeasureEstimator):
+    """It keeps only its support vectors. Parameters are as in scikit-learn.
 
     ``max_iter=None`` is a bound that only a badly scaled problem reaches, with a warning.
-
-    >>> from structsim import Spectrum
-    >>> SVC(Spectrum(k=1)).fit(["aa", "aab", "bb", "bbc"], [0, 0, 1, 1]).predict(["aaa"])
-    array([0])
     """
 
-    _solver_class = svm.SVC
+    kind: ClassVar[int]
+    stored: ClassVar[tuple[str, ...]] = ("support_", "intercept_", "dual_coef_")
+    tol: float
+    shrinking: bool
+    cache_size: float
+    max_iter: int | None
 
-    def __init__(
-        self,
-        measure: Measure | str,
-        *,
-        C: float = 1.0,
-        class_weight: dict[Any, float] | str | None = None,
-        tol: float = 1e-3,
-        shrinking: bool = True,
-        cache_size: float = 200,
-        max_iter: int | None = None,
-        decision_function_shape: str = "ovr",
-        break_ties: bool = False,
-        threads: int | None = None,
-    ) -> None:
-        self.measure = measure
-        self.C = C
-        self.class_weight = class_weight
-        self.tol = tol
-        self.shrinking = shrinking
-        self.cache_size = cache_size
-        self.max_iter = max_iter
-        self.decision_function_shape = decision_function_shape
-        self.break_ties = break_ties
-        self.threads = threads
+    def check(self) -> None:
+        check_positive("tol", self.tol)
+        check_positive("cache_size", self.cache_size)
+        check_flag("shrinking", self.shrinking)
+        if self.max_iter is not None:
+            check_integer("max_iter", self.max_iter, -1, 2**31 - 1)
+        if hasattr(self, "nu"):
+            check_fraction("nu", self.nu)
+        if hasattr(self, "C") and not (self.kind == solver.C_SVC and np.inf == self.C):
+            check_positive("C", self.C)
 
-    def _check_target(self, target: Array) -> None:
-        targets.check_classes(target)
-        if targets.has_fractions(target):
-            raise ValueError("the target holds fractions, which are not classes: use SVR")
+    def solve(
+        self, gram: Array, target: Array, weights: Array | None = None, **more: Any
+    ) -> Solution:
+        """Without checks. ``weights`` must be positive."""
+        options = {key: value for key, value in vars(self).items() if key in _OPTIONS} | more
+        if weights is not None:
+            options["sample_weight"] = weights
+        try:
+            return solver.solve(self.kind, gram, target, self.max_iter, **options)
+        except FloatingPointError:
+            raise InfeasibleError(
+                "the SVM has no finite solution: normalise the kernel, or choose another C or nu"
+            ) from None
 
-    @property
-    def classes_(self) -> Array:
-        classes: Array = self.solver_.classes_
-        return classes
+    def _fit_target(self, y: Any, used: Array) -> Array:
+        raise NotImplementedError
 
-    def decision_function(self, X: Any) -> Array:
-        return self._apply("decision_function", X)
+    def _fit_more(self, gram: Array, target: Array, weights: Array | None, found: Solution) -> None:
+        """Whatever is learnt besides the solution."""
+
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
+        self.check()
+        self._remember(X)
+        used, weights = np.arange(self.n_items_), None
+        if sample_weight is not None:
+            weights = targets.as_target(sample_weight, self.n_items_).astype(float)
+            if not ((weights >= 0).all() and weights.any()):
+                raise ValueError("sample_weight must be 0 or more, and not all 0")
+            # LIBSVM numbers the support vectors wrongly when some items have weight 0.
+            used, weights = np.flatnonzero(weights), weights[weights > 0]
+        target, gram = self._fit_target(y, used), self._training_matrix(X)
+        if len(used) < len(gram):
+            gram = gram[np.ix_(used, used)]
+
+        def run(matrix: Array) -> Solution:
+            found = self.solve(matrix, target, weights)
+            self._fit_more(matrix, target, weights, found)
+            return found
+
+        # On a worker, so that Ctrl-C does not wait for LIBSVM.
+        [found] = Workers(1, False).map(run, [gram], label="fitting")
+        if not found.converged:
+            warnings.warn(f"the SVM {solver.NOT_CONVERGED}", ConvergenceWarning, stacklevel=2)
+        self.support_: Array = used[found.support]
+        self._keep(self.support_)
+        self.n_iter_, self.fit_status_ = found.iterations, int(not found.converged)
+        self.intercept_, self.dual_coef_ = found.intercept, found.dual_coef
+        return self
+
+    def _decisions(self, X: Any) -> Array:
+        self._check_fitted()
+        return np.asarray(self._weighted_rows(X, self.dual_coef_[0]) + self.intercept_[0])
 
 
-class SVR(RegressorMixin, _Machine):  # type: ignore[misc]
-    """Epsilon-support vector regression. Parameters are as in ``sklearn.svm.SVR`` and ``SVC``."""
+_OPTIONS = ("C", "nu", "epsilon", "tol", "shrinking", "cache_size")
 
-    _solver_class = svm.SVR
+
+class _Regressor(RegressorMixin, Machine):  # type: ignore[misc]
+    normalize_y: bool
+
+    def _fit_target(self, y: Any, used: Array) -> Array:
+        return self._target(y, are_classes=False)[used].astype(float)
+
+    def solve(
+        self, gram: Array, target: Array, weights: Array | None = None, **more: Any
+    ) -> Solution:
+        centre, spread = targets.standardizing(target, self.normalize_y)
+        found = super().solve(gram, (target - centre) / spread, weights, **more)
+        intercept = found.intercept * spread + centre
+        return found._replace(dual_coef=found.dual_coef * spread, intercept=intercept)
+
+    def predict(self, X: Any) -> Array:
+        return self._decisions(X)
+
+
+class SVR(_Regressor):
+    """Epsilon-support vector regression.
+
+    With ``normalize_y``, C and epsilon refer to the targets with mean 0 and variance 1.
+    """
+
+    kind = solver.EPSILON_SVR
 
     def __init__(
         self,
@@ -161,20 +129,71 @@ class SVR(RegressorMixin, _Machine):  # type: ignore[misc]
         *,
         C: float = 1.0,
         epsilon: float = 0.1,
+        normalize_y: bool = False,
         tol: float = 1e-3,
         shrinking: bool = True,
         cache_size: float = 200,
         max_iter: int | None = None,
         threads: int | None = None,
     ) -> None:
-        self.measure = measure
-        self.C = C
-        self.epsilon = epsilon
-        self.tol = tol
-        self.shrinking = shrinking
-        self.cache_size = cache_size
-        self.max_iter = max_iter
-        self.threads = threads
+        self._take(locals())
 
-    def _check_target(self, target: Array) -> None:
-        targets.check_numbers(target)
+    def check(self) -> None:
+        super().check()
+        if self.epsilon != 0:
+            check_positive("epsilon, unless it is 0,", self.epsilon)
+
+
+class NuSVR(_Regressor):
+    """Regression in which about the share ``nu`` of the items are support vectors."""
+
+    kind = solver.NU_SVR
+
+    def __init__(
+        self,
+        measure: Measure | str,
+        *,
+        nu: float = 0.5,
+        C: float = 1.0,
+        normalize_y: bool = False,
+        tol: float = 1e-3,
+        shrinking: bool = True,
+        cache_size: float = 200,
+        max_iter: int | None = None,
+        threads: int | None = None,
+    ) -> None:
+        self._take(locals())
+
+
+class OneClassSVM(OutlierMixin, Machine):  # type: ignore[misc]
+    """Predicts 1 for items like the training items, and -1 for others.
+
+    About the share ``nu`` of the training items fall outside.
+    """
+
+    kind = solver.ONE_CLASS
+
+    def __init__(
+        self,
+        measure: Measure | str,
+        *,
+        nu: float = 0.5,
+        tol: float = 1e-3,
+        shrinking: bool = True,
+        cache_size: float = 200,
+        max_iter: int | None = None,
+        threads: int | None = None,
+    ) -> None:
+        self._take(locals())
+
+    def _fit_target(self, y: Any, used: Array) -> Array:
+        return np.ones(len(used))
+
+    def decision_function(self, X: Any) -> Array:
+        return self._decisions(X)
+
+    def score_samples(self, X: Any) -> Array:
+        return np.asarray(self._decisions(X) - self.intercept_[0])
+
+    def predict(self, X: Any) -> Array:
+        return np.where(self._decisions(X) > 0, 1, -1)

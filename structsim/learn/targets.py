@@ -60,6 +60,24 @@ def check_classes(target: Array) -> None:
         )
 
 
+def check_labels(target: Array) -> None:
+    if has_fractions(target):
+        raise ValueError("the target holds fractions, which are not classes: use SVR, or text")
+
+
+def as_labels(target: Array) -> Array:
+    """Whole floats become integers, and other floats text."""
+    if target.dtype.kind != "f":
+        return target
+    is_whole = not has_fractions(target) and np.abs(target).max() < 2**53
+    return target.astype(np.int64 if is_whole else str)
+
+
+def standardizing(target: Array, wanted: bool) -> tuple[float, float]:
+    """What to subtract and divide by."""
+    return (float(target.mean()), float(target.std()) or 1.0) if wanted else (0.0, 1.0)
+
+
 def check_numbers(target: Array) -> None:
     if target.dtype.kind not in "biuf":
         example = next((value for value in target if not _reads_as_number(value)), target[0])

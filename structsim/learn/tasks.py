@@ -1,67 +1,69 @@
-"""Classification and regression on a Gram matrix: the folds, the SVM and the scores of each."""
+"""Classification and regression: the folds, the scores and the baselines of each."""
 
 from abc import ABC, abstractmethod
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
-from scipy.stats import rankdata
-from sklearn import svm
+from sklearn import model_selection
 from sklearn.linear_model import LinearRegression, LogisticRegression
-from sklearn.model_selection import KFold, StratifiedKFold
 
 from structsim.data.ragged import Array
-from structsim.learn import targets
-from structsim.learn.svm import iteration_limit
-from structsim.messages import counted, notify, quoted
+from structsim.learn import scores, targets
+from structsim.learn.scores import ClassScores, NumberScores, Prediction
+from structsim.messages import counted, notify, quoted, suggestion
 
 Split = tuple[Array, Array]
-
-
-class Scored(NamedTuple):
-    scores: dict[str, float]
-    converged: bool
 
 
 class Task(ABC):
     """A task on targets, which are the training items' followed by any test items'."""
 
     name: str
-    default_C: tuple[float, ...]
     target: Array
+    score_names: Sequence[str]
+    # What tuning maximises, unless the user says otherwise.
+    merits: Sequence[str]
 
-    @abstractmethod
-    def splits(self, items: Array, folds: int, seed: int) -> list[Split]:
+    def splits(self, items: Array, folds: int, seed: Any, groups: Array | None) -> list[Split]:
         """Folds of these positions: fewer if the items are too few, and none if not even two."""
+        target, own = self.target[items], None if groups is None else groups[items]
+        folds = min(folds, self._most_folds(target), len(items if own is None else np.unique(own)))
+        if folds < 2:
+            return []
+        name = "Stratified" * (self.name == "classification") + "Group" * (own is not None)
+        splitter = getattr(model_selection, f"{name}KFold")(folds, shuffle=True, random_state=seed)
+        splits = [(items[a], items[b]) for a, b in splitter.split(items, target, own)]
+        return [split for split in splits if len(split[1]) and self.can_learn(split[0])]
+
+    def can_learn(self, items: Array) -> bool:
+        return bool(len(items))
 
     @abstractmethod
-    def score(self, gram: Array, rows: Array, split: Split, C: float) -> Scored:
-        """Fit on a split's first part, with its Gram matrix, and score its second part's rows."""
+    def _most_folds(self, target: Array) -> int: ...
 
     @abstractmethod
-    def merit(self, scores: dict[str, float]) -> float:
-        """What tuning maximises."""
+    def scores(self, items: Array, prediction: Prediction, weights: Array | None = None) -> Any:
+        """The scores by name, for each row of ``weights``, which has a column for every target."""
 
     @abstractmethod
-    def baseline(self, split: Split) -> dict[str, float]:
-        """The scores of a prediction that ignores the items."""
+    def predicted(self, model: Any, new: Any) -> Prediction:
+        """What a fitted scikit-learn estimator says."""
 
     @abstractmethod
-    def score_number(self, numbers: Array, split: Split) -> dict[str, float]:
-        """The scores of a linear model on one number for each item."""
+    def trivial(self, split: Split) -> Prediction:
+        """A prediction that ignores the items."""
 
-
-def _solve(machine: Any, gram: Array, target: Array, C: float, **params: float) -> Any:
-    limit = iteration_limit(len(gram))
-    return machine(kernel="precomputed", C=C, max_iter=limit, cache_size=100, **params).fit(
-        gram, target
-    )
+    @abstractmethod
+    def from_number(self, numbers: Array, split: Split) -> Prediction:
+        """A linear model's prediction from one number for each item."""
 
 
 class Classification(Task):
     name = "classification"
-    default_C = (1.0, 10.0, 100.0, 0.1, 1000.0)
+    score_names = scores.CLASSIFICATION
 
-    def __init__(self, target: Array, training: int) -> None:
+    def __init__(self, target: Array, training: int, positive: Any = None) -> None:
         targets.check_classes(target[:training])
         self.classes, self.target = np.unique(target, return_inverse=True)
         unseen = self.classes[np.setdiff1d(self.target[training:], self.target[:training])].tolist()
@@ -72,98 +74,94 @@ class Classification(Task):
             )
         if unseen:
             notify(f"no training item has the class {quoted(unseen[0])}, so it is never predicted")
-
-    def splits(self, items: Array, folds: int, seed: int) -> list[Split]:
-        classes, sizes = np.unique(self.target[items], return_counts=True)
-        if len(classes) < 2 or np.sort(sizes)[-2] < 2:
-            return []
-        # The two largest classes are in every fold, so each can be learnt from and scored.
-        splitter = StratifiedKFold(min(folds, np.sort(sizes)[-2]), shuffle=True, random_state=seed)
-        return [(items[a], items[b]) for a, b in splitter.split(items, self.target[items])]
-
-    def score(self, gram: Array, rows: Array, split: Split, C: float) -> Scored:
-        model, truth = _solve(svm.SVC, gram, self.target[split[0]], C), self.target[split[1]]
-        if len(self.classes) > 2:
-            return Scored(
-                {"accuracy": float(np.mean(model.predict(rows) == truth))}, not model.fit_status_
-            )
-        return Scored(self._scores(_decisions(model, rows), truth), not model.fit_status_)
-
-    def _scores(self, decisions: Array, truth: Array) -> dict[str, float]:
-        scores = {"accuracy": float(np.mean((decisions > 0) == truth))}
-        if 0 < (positives := int(truth.sum())) < len(truth):
-            wins = rankdata(decisions)[truth == 1].sum() - positives * (positives + 1) / 2
-            scores["roc_auc"] = float(wins / (positives * (len(truth) - positives)))
-        return scores
-
-    def score_number(self, numbers: Array, split: Split) -> dict[str, float]:
-        known, new = (numbers[part, None] for part in split)
-        model = LogisticRegression(C=1e4, tol=1e-8).fit(known, self.target[split[0]])
-        if len(self.classes) > 2:
-            return {"accuracy": model.score(new, self.target[split[1]])}
-        return self._scores(model.decision_function(new), self.target[split[1]])
-
-    def merit(self, scores: dict[str, float]) -> float:
+        self.positive = self._positive(positive, training)
         # Accuracy alone cannot tell settings apart when one class is rare.
-        return sum(scores.values())
+        is_pair = len(np.unique(self.target[:training])) == 2
+        self.merits = ("accuracy", "roc_auc") if is_pair else ("accuracy",)
 
-    def baseline(self, split: Split) -> dict[str, float]:
+    def _positive(self, wanted: Any, training: int) -> int | None:
+        """By default 1, if the classes are 0 or -1 and 1; and otherwise the rarer."""
+        names = [str(name) for name in self.classes.tolist()]
+        if wanted is not None and (len(names) != 2 or str(wanted) not in names):
+            way_out = suggestion(wanted, names) if len(names) == 2 else "that needs two classes"
+            raise ValueError(f"{quoted(wanted)} cannot be the positive class: {way_out}")
+        if len(names) != 2:
+            return None
+        if wanted is not None:
+            return names.index(str(wanted))
+        is_flag = {name.lower() for name in names} <= {"0", "-1", "1", "false", "true", "no", "yes"}
+        return 1 if is_flag else int(self.target[:training].mean() <= 0.5)
+
+    def _most_folds(self, target: Array) -> int:
+        """The two largest classes are in every fold, so each can be learnt from and scored."""
+        return int(np.sort(np.bincount(target, minlength=2))[-2])
+
+    def can_learn(self, items: Array) -> bool:
+        return len(np.unique(self.target[items])) > 1
+
+    def scores(self, items: Array, prediction: Prediction, weights: Array | None = None) -> Any:
+        own = np.ones((1, len(items))) if weights is None else weights[:, items].astype(float)
+        return ClassScores(self.target[items], prediction, own, self.positive)
+
+    def spread(self, known: Array, winners: Array, decisions: Array) -> Prediction:
+        """A prediction among the ``known`` classes, as one among all."""
+        if len(known) == len(self.classes):
+            return Prediction(winners, decisions)
+        columns = np.full((len(winners), len(self.classes)), -np.inf)
+        columns[:, known] = decisions if decisions.ndim == 2 else np.outer(decisions, [-1, 1])
+        return Prediction(known[winners], columns)
+
+    def predicted(self, model: Any, new: Any) -> Prediction:
+        if hasattr(model, "decision_function"):
+            decisions = model.decision_function(new)
+            winners = decisions.argmax(axis=1) if decisions.ndim == 2 else (decisions > 0) * 1
+            return self.spread(model.classes_, winners, decisions)
+        chances = model.predict_proba(new)
+        decisions = chances[:, 1] - 0.5 if chances.shape[1] == 2 else chances
+        return self.spread(model.classes_, chances.argmax(axis=1), decisions)
+
+    def trivial(self, split: Split) -> Prediction:
         commonest = np.bincount(self.target[split[0]]).argmax()
-        return {"accuracy": float(np.mean(self.target[split[1]] == commonest)), "roc_auc": 0.5}
+        return Prediction(np.full(len(split[1]), commonest), np.zeros(len(split[1])))
+
+    def from_number(self, numbers: Array, split: Split) -> Prediction:
+        model = LogisticRegression(C=1e4, tol=1e-8).fit(
+            numbers[split[0], None], self.target[split[0]]
+        )
+        return self.predicted(model, numbers[split[1], None])
 
 
 class Regression(Task):
-    """The SVM sees the training targets standardised, so that C and epsilon have no unit."""
-
     name = "regression"
-    default_C = (1.0, 10.0, 100.0)
+    score_names, merits = scores.REGRESSION, ("rmse",)
 
     def __init__(self, target: Array, training: int) -> None:
         targets.check_numbers(target)
-        self.target = target.astype(float)
-        # Of all scored items: the variance within a small fold would make R² meaningless.
-        self._variance = self.target[training % len(target) :].var()
+        self.target, self._scored = target.astype(float), slice(training % len(target), None)
         if np.ptp(self.target[:training]) == 0:
             raise ValueError(
                 f"all {counted(training, 'target')} are {target[0]}: there is nothing to predict"
             )
 
-    def splits(self, items: Array, folds: int, seed: int) -> list[Split]:
-        if len(items) < 4:
-            return []
-        splitter = KFold(min(folds, len(items) // 2), shuffle=True, random_state=seed)
-        return [(items[a], items[b]) for a, b in splitter.split(items)]
+    def _most_folds(self, target: Array) -> int:
+        return len(target) // 2
 
-    def score(self, gram: Array, rows: Array, split: Split, C: float) -> Scored:
-        known = self.target[split[0]]
-        centre, spread = known.mean(), known.std() or 1.0
-        model = _solve(svm.SVR, gram, (known - centre) / spread, C, epsilon=0.05)
-        return Scored(
-            self._scores(_decisions(model, rows) * spread + centre, split), not model.fit_status_
-        )
+    def scores(self, items: Array, prediction: Prediction, weights: Array | None = None) -> Any:
+        if weights is None:  # while tuning, when only these items' targets may count
+            variance, own = self.target[items].var(keepdims=True), np.ones((1, len(items)))
+        else:
+            every = weights[:, self._scored]
+            deviations = self.target[self._scored] - self.target[self._scored].mean()
+            mean, square = (every @ deviations**p / every.sum(axis=1).clip(1) for p in (1, 2))
+            variance, own = square - mean**2, weights[:, items].astype(float)
+        return NumberScores(self.target[items], prediction, own, variance)
 
-    def merit(self, scores: dict[str, float]) -> float:
-        return -scores["rmse"]
+    def predicted(self, model: Any, new: Any) -> Prediction:
+        return Prediction(model.predict(new))
 
-    def baseline(self, split: Split) -> dict[str, float]:
-        return self._scores(self.target[split[0]].mean(), split)
+    def trivial(self, split: Split) -> Prediction:
+        return Prediction(np.full(len(split[1]), self.target[split[0]].mean()))
 
-    def score_number(self, numbers: Array, split: Split) -> dict[str, float]:
+    def from_number(self, numbers: Array, split: Split) -> Prediction:
         model = LinearRegression().fit(numbers[split[0], None], self.target[split[0]])
-        return self._scores(model.predict(numbers[split[1], None]), split)
-
-    def _scores(self, predicted: Any, split: Split) -> dict[str, float]:
-        truth = self.target[split[1]]
-        errors = predicted - truth
-        scores = {"rmse": float(np.sqrt(np.mean(errors**2))), "mae": float(np.abs(errors).mean())}
-        if self._variance > 0:
-            scores["r2"] = float(1 - np.mean(errors**2) / self._variance)
-        return scores
-
-
-def _decisions(model: Any, rows: Array) -> Array:
-    """A two-class or regression SVM's output, without scikit-learn's checks and copies."""
-    weights = np.zeros(rows.shape[1])
-    weights[model.support_] = model.dual_coef_[0]
-    decisions: Array = np.einsum("ij,j->i", rows, weights) + model.intercept_[0]
-    return decisions
+        return self.predicted(model, numbers[split[1], None])

@@ -8,14 +8,14 @@ from sklearn.preprocessing import KernelCenterer
 from sklearn.utils.validation import check_is_fitted
 
 from structsim.data.ragged import Array
-from structsim.learn.estimator import KernelEstimator
+from structsim.learn.estimator import MeasureEstimator
 from structsim.learn.repair import REPAIRS, repaired
 from structsim.learn.threads import limit_library_threads
 from structsim.measures.base import Measure
 from structsim.messages import check_choice, check_flag
 
 
-class GramTransformer(TransformerMixin, KernelEstimator):  # type: ignore[misc]
+class GramTransformer(TransformerMixin, MeasureEstimator):  # type: ignore[misc]
     """Turn items into their similarities to the training items.
 
     In a pipeline, put it before any scikit-learn estimator that takes ``kernel="precomputed"``.
@@ -37,10 +37,7 @@ class GramTransformer(TransformerMixin, KernelEstimator):  # type: ignore[misc]
         repair: str | None = None,
         threads: int | None = None,
     ) -> None:
-        self.measure = measure
-        self.center = center
-        self.repair = repair
-        self.threads = threads
+        self._take(locals())
 
     def fit(self, X: Any, y: Any = None) -> Self:
         if self.center or self.repair is not None:
@@ -55,7 +52,7 @@ class GramTransformer(TransformerMixin, KernelEstimator):  # type: ignore[misc]
         if self.repair is not None:
             check_choice("repair", self.repair, REPAIRS)
         self._remember(X)
-        gram, changes = self._training_gram(X), []
+        gram, changes = self._training_matrix(X), []
         if self.center:
             changes.append(KernelCenterer().set_output(transform="default").fit(gram).transform)
             gram = changes[0](gram)

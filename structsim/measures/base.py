@@ -103,6 +103,9 @@ class Measure(Comparable):
 
         return Normalized(self)
 
+    def bounded(self) -> "Measure":
+        return self if self.is_distance or self.is_normalized else self.normalized()
+
     def as_distance(self) -> "Measure":
         from structsim.measures.derived import KernelDistance
 

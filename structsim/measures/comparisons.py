@@ -41,19 +41,6 @@ class Mapped(Comparison):
         return rows, columns
 
 
-class Stored(Comparison):
-    """Values that are already known."""
-
-    def __init__(self, matrix: Array, own: tuple[Array, Array]) -> None:
-        self._matrix, self._own = matrix, own
-
-    def tile(self, rows: slice, columns: slice) -> Array:
-        return self._matrix[rows, columns].copy()
-
-    def self_values(self, workers: Workers) -> tuple[Array, Array]:
-        return self._own
-
-
 class ZeroDiagonal(Comparison):
     """An item is at distance 0 from itself, even if it is empty and so similar to nothing."""
 

@@ -11,9 +11,8 @@ from structsim.data.strings import Strings
 from structsim.data.vectors import Vectors
 from structsim.measures.base import Measure
 from structsim.measures.graph.weisfeiler_lehman import WeisfeilerLehman
-from structsim.measures.graph.wiener import Wiener
 from structsim.measures.molecule.morgan import Morgan
-from structsim.measures.rbf import RBF, DistanceKernel
+from structsim.measures.rbf import RBF
 from structsim.measures.series.dtw import DTW
 from structsim.measures.set.coefficients import Jaccard
 from structsim.measures.string.gapped_kmer import GappedKmer
@@ -49,12 +48,6 @@ def _for_strings(strings: Strings) -> Measure:
 
 
 def as_kernel(measure: Measure) -> Measure:
-    """What a learner is given: a similarity's cosine, or else an RBF.
-
-    The cosine of two single numbers is always 1, so the Wiener kernel gets the RBF too.
-    """
-    if isinstance(measure, DistanceKernel):
-        return measure
-    return (
-        RBF(measure) if measure.is_distance or isinstance(measure, Wiener) else measure.normalized()
-    )
+    """What a learner is given: a similarity's cosine, or else an RBF."""
+    bounded = measure.bounded()
+    return RBF(measure) if bounded.is_distance else bounded

@@ -67,16 +67,16 @@ class Delta(FeatureMeasure[Any]):
     takes = Objects
 
     def count(self, items: Collection) -> Counts:
-        return Counts.tally(self._labels(items).hashes(), np.arange(len(items) + 1))
+        return Counts.tally(self.labels(items).hashes(), np.arange(len(items) + 1))
 
     def count_all(self, items: Collection, workers: Workers) -> Counts:
         return self.count(items)
 
     def feature_names(self, items: Collection) -> Mapping[int, str]:
-        labels = self._labels(items)
+        labels = self.labels(items)
         return dict(zip(labels.value_hashes.tolist(), map(str, labels.values), strict=True))
 
-    def _labels(self, items: Collection) -> Labels:
+    def labels(self, items: Collection) -> Labels:
         values = items.folded() if isinstance(items, Strings) else list(items)
         try:
             return Labels.of([_content(value) for value in values])
@@ -140,8 +140,8 @@ class Function(PairMeasure[Any]):
 
     def pairs(self, x: Objects, y: Objects) -> Array:
         values = [[self.function(a, b) for b in y.values] for a in x.values]
-        if (matrix := as_numbers(values)) is None or matrix.ndim != 2:
-            wrong = (v for row in values for v in row if not isinstance(v, numbers.Real))
+        if (matrix := as_numbers(values)) is None or matrix.ndim != 2 or np.isnan(matrix).any():
+            wrong = (v for row in values for v in row if not isinstance(v, numbers.Real) or v != v)
             raise TypeError(f"{self!r} must return a number, not {quoted(next(wrong, None))}")
         return matrix
 

@@ -110,6 +110,9 @@ class DistanceKernel(Measure):
     def collect(self, items: Any, like: Any = None) -> Collection:
         return self.distance.collect(items, like)
 
+    def bounded(self) -> Measure:
+        return self
+
     def normalized(self) -> Measure:
         raise TypeError(f"{self!r} is 0 for an item with itself, and has no cosine: centre it")
 

@@ -1,5 +1,3 @@
-import csv
-import io
 import json
 import shutil
 import signal
@@ -12,33 +10,13 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import structsim as ss
-from structsim.cli import main
+from tests.cli.conftest import cells
 from tests.conftest import EXAMPLES
 
 pytestmark = pytest.mark.filterwarnings("default::structsim.StructsimWarning")
 
 GRAPHS, SERIES = EXAMPLES / "synthetic_graphs", EXAMPLES / "synthetic_series.tsv"
 MOLECULES, READS = EXAMPLES / "synthetic_molecules.csv", EXAMPLES / "synthetic_reads.fasta"
-
-
-@pytest.fixture
-def run(monkeypatch, capsys, tmp_path):
-    """Runs a command in an empty folder, and returns its status, output and notes."""
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("structsim.cli.inputs.announce_compiling", lambda: None)
-    monkeypatch.setattr(signal, "signal", lambda *_: None)
-
-    def run(*arguments):
-        monkeypatch.setattr(sys, "argv", ["structsim", *map(str, arguments)])
-        with pytest.raises(SystemExit) as stopped:
-            main()
-        return stopped.value.code, *capsys.readouterr()
-
-    return run
-
-
-def cells(text):
-    return np.array(list(csv.reader(io.StringIO(text))))
 
 
 @pytest.mark.parametrize(
@@ -54,7 +32,7 @@ def cells(text):
         (MOLECULES, [], ss.Morgan(), "morgan:"),
         (MOLECULES, ["-m", "wl:iterations=2"], ss.WeisfeilerLehman(2), "wl:"),
         (READS, ["-m", "spectrum:k=6"], ss.Spectrum(6), "spectrum:k=6"),
-        (SERIES, [], ss.RBF(ss.DTW()), "rbf:distance=dtw"),
+        (SERIES, [], ss.RBF(ss.DTW()), "rbf:distance=(dtw"),
     ],
 )
 def test_gram_writes_exactly_the_librarys_values(run, tmp_path, path, options, measure, name):
@@ -138,8 +116,8 @@ def test_evaluate_learns_each_example_and_names_the_task(run, arguments, task, s
 @pytest.mark.parametrize("method", ["kmeans", "spectral"])
 def test_cluster_recovers_the_two_kinds_of_series(run, method):
     table = cells(run("cluster", SERIES, "--clusters", 2, "--method", method)[1])
-    assert list(table[0]) == ["id", "cluster", "target"]
-    assert (len(table), len({tuple(row) for row in table[1:, 1:]})) == (61, 2)
+    assert list(table[0]) == ["id", "cluster", "medoid", "silhouette", "target"]
+    assert (len(table), len({tuple(row) for row in table[1:, [1, 2, 4]]})) == (61, 2)
 
 
 @pytest.mark.parametrize(
@@ -155,7 +133,7 @@ def test_cluster_recovers_the_two_kinds_of_series(run, method):
             "needs DNA",
         ),
         (["gram", READS, "--against", SERIES, "-o", "K.npy"], "holds series"),
-        (["gram", SERIES, "-m", "dtw:radius=2"], "-m rbf:distance=dtw,radius=2"),
+        (["gram", SERIES, "-m", "dtw:radius=2"], "-m 'rbf:distance=(dtw:radius=2)'"),
         (["gram", READS, "-o", "K.xyz"], ".npy or .csv"),
         (["gram", READS, "-o", "nowhere/K.csv"], "create the folder"),
         (["gram", "one.csv", "-o", "./one.csv"], "is an input"),
@@ -165,6 +143,13 @@ def test_cluster_recovers_the_two_kinds_of_series(run, method):
         (["cluster", READS, "--clusters", 121, "-o", "out.csv"], "121 clusters of 120 items"),
         (["cluster", READS, "--clusters", 0], "--clusters"),
         (["cluster", READS], "--clusters"),
+        (["cluster", READS, "--method", "dbscan"], "--eps"),
+        (["cluster", READS, "-k", 2, "--tree", "a.nwk"], "makes no tree"),
+        (["evaluate", READS, "--model", "ridge"], "not for classification"),
+        (["evaluate", READS, "--embedding", "pca"], "takes no embedding"),
+        (["fit", READS, "-k", 2, "-o", "model"], "takes no --clusters"),
+        (["fit", "one.csv", "--target", "y", "-o", "model"], "two classes"),
+        (["predict", "one.csv", "one.csv"], "not a structsim model"),
     ],
 )
 def test_bad_input_is_one_line_and_leaves_no_file(run, write, arguments, cause):

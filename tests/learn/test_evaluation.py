@@ -3,15 +3,17 @@ from unittest import mock
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
+from sklearn import metrics
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import GridSearchCV, StratifiedKFold, cross_validate
 
 import structsim as ss
 from structsim import learn
 from structsim.engine.workers import Workers
-from structsim.learn.candidates import Candidates
+from structsim.learn.candidates import candidates
+from structsim.learn.problem import Problem
 from structsim.learn.targets import infer_task
-from tests.conftest import EXAMPLES
+from tests.conftest import EXAMPLES, ignore_notes
 
 KERNEL = ss.Spectrum(4).normalized()
 READS = ss.read(EXAMPLES / "synthetic_reads.fasta")
@@ -34,7 +36,7 @@ def test_nested_scores_equal_scikit_learns_nested_search():
     result = learn.evaluate(KERNEL, READS, C=[0.5, 8], grid={"k": [3, 5]}, folds=4)
     for name in ("accuracy", "roc_auc"):
         scores = expected[f"test_{name}"]
-        assert result.scores[name] == pytest.approx((scores.mean(), scores.std()))
+        assert result.scores[name][:2] == pytest.approx((scores.mean(), scores.std()))
 
 
 def test_each_gram_matrix_is_built_once():
@@ -55,17 +57,18 @@ def test_all_wl_depths_come_from_one_pass(match):
     with mock.patch.object(
         ss.WeisfeilerLehman, "labels_by_level", autospec=True, side_effect=refine
     ) as passes:
-        learn.evaluate(kernel, graphs, grid={"iterations": range(4)}, folds=2)
-    assert passes.call_count == 1
-    for settings, matrix in Candidates(train, test, Workers()).matrices(
-        kernel, {"iterations": [3, 0, 2]}
-    ):
+        learn.evaluate(kernel, graphs, grid={"iterations": range(5)}, folds=2)
+    # The other pass looks for duplicates.
+    assert sorted(call.args[0].iterations for call in passes.call_args_list) == [3, 4]
+    grid, model = {"iterations": [3, 0, 2]}, learn.SVC("precomputed")
+    for settings, _, matrix in candidates(model, kernel, grid, train, test, Workers()):
         assert_array_equal(matrix, ss.gram(kernel.set_params(**settings), graphs, train))
 
 
-def test_shuffled_targets_score_at_chance():
+@pytest.mark.parametrize("model", ["svm", "knn", "lda"])
+def test_shuffled_targets_score_at_chance(model):
     shuffled = np.random.default_rng(0).permutation(READS.target)
-    result = learn.evaluate(KERNEL, READS, shuffled, grid={"k": [2, 4, 6, 8]})
+    result = learn.evaluate(KERNEL, READS, shuffled, model=model, grid={"k": [2, 4, 6, 8]})
     assert 0.35 < result.scores["roc_auc"].mean < 0.65
 
 
@@ -107,12 +110,17 @@ def test_blank_targets_are_left_out_and_counted():
     target[[0, 5, 6]] = ["", None, np.nan]
     with pytest.warns(ss.StructsimWarning, match="left out 3 items"):
         result = learn.evaluate(KERNEL, READS, target)
-    assert result == learn.evaluate(KERNEL, READS[np.delete(np.arange(120), [0, 5, 6])])
+    assert (
+        result.scores == learn.evaluate(KERNEL, READS[np.delete(np.arange(120), [0, 5, 6])]).scores
+    )
+    assert (result.blank_targets, result.positions[0]) == (3, 1)
 
 
 def test_few_items_get_fewer_folds_and_a_lone_item_its_own_class():
-    with pytest.warns(ss.StructsimWarning, match="so 2 are used"):
+    with pytest.warns(ss.StructsimWarning) as notes:
         result = learn.evaluate(KERNEL, READS[:5], list("aabbc"))
+    assert "so 2 are used" in str(notes[0].message)
+    assert "'c' has 1 item for 2 folds" in str(notes[1].message)
     assert (len(result.chosen), result.classes) == (2, ["a", "b", "c"])
 
 
@@ -148,3 +156,114 @@ def test_the_target_says_which_task(target, task):
 def test_bad_input_is_named(target, options, message):
     with pytest.raises(ValueError, match=message):
         learn.evaluate(KERNEL, READS, target, **options)
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_every_score_equals_scikit_learns(classes):
+    target = np.random.default_rng(0).integers(classes, size=120)
+    result = learn.evaluate(
+        KERNEL, READS[:60], target[:60], test=READS[60:], test_y=target[60:], model="knn"
+    )
+    truth, said, decisions = result.truth, result.predictions, result.decisions
+    average, binary = ("binary", truth) if classes == 2 else ("macro", np.eye(3)[truth])
+    expected = {
+        "accuracy": metrics.accuracy_score(truth, said),
+        "balanced_accuracy": metrics.balanced_accuracy_score(truth, said),
+        "precision": metrics.precision_score(truth, said, average=average),
+        "recall": metrics.recall_score(truth, said, average=average),
+        "f1": metrics.f1_score(truth, said, average=average),
+        "roc_auc": metrics.roc_auc_score(binary, decisions),
+        "pr_auc": metrics.average_precision_score(binary, decisions),
+    }
+    assert {name: result.scores[name].mean for name in expected} == pytest.approx(expected)
+    assert_array_equal(result.contingency, metrics.confusion_matrix(truth, said))
+
+
+def test_the_break_even_point_is_where_precision_meets_recall_and_curves_have_their_areas():
+    result = learn.evaluate(KERNEL, READS[:60], test=READS[60:], positive="motif")
+    recall, precision = result.pr_curve()
+    assert result.scores["break_even"].mean in recall[recall == precision]
+    assert metrics.auc(*result.roc_curve()) == pytest.approx(result.scores["roc_auc"].mean)
+
+
+def test_the_interval_of_an_accuracy_is_the_binomial_one():
+    accuracy = learn.evaluate(KERNEL, READS, bootstrap=4000).scores["accuracy"]
+    half = 1.96 * np.sqrt(accuracy.mean * (1 - accuracy.mean) / 120)
+    assert accuracy[2:] == pytest.approx((accuracy.mean - half, accuracy.mean + half), abs=0.012)
+
+
+def test_measures_are_compared_on_the_same_folds_and_samples():
+    weak, same, strong = learn.compare(
+        [ss.Spectrum(k).normalized() for k in (1, 1, 7)], READS, repeats=2, folds=3
+    )
+    assert weak.difference(same)["roc_auc"] == (0, 0, 0, 0)
+    assert strong.difference(weak)["roc_auc"].low > 0.1
+    assert len(strong.chosen) == 6
+
+
+def test_copies_are_pointed_out_and_groups_keep_them_from_leaking():
+    twice = READS[np.tile(np.arange(60), 2)].annotate(ids=range(120))
+    target = np.tile(np.random.default_rng(1).integers(2, size=60), 2)
+    target[60] = 1 - target[0]
+    leaky = learn.evaluate(KERNEL, twice, target)
+    assert leaky.duplicates.conflicting == [["0", "60"]]
+    assert len(leaky.duplicates.leaked) > 100
+    assert leaky.scores["accuracy"].mean > 0.85
+    for groups in ("duplicates", np.arange(120) % 60):
+        honest = learn.evaluate(KERNEL, twice, target, groups=groups)
+        assert not honest.duplicates.leaked
+        assert honest.scores["accuracy"].mean < 0.7
+
+
+def test_groups_hold_in_the_inner_folds_too():
+    problem = Problem(KERNEL, (READS, None), None, "svm", None, None, None, Workers())
+    problem.set_grid({}, 0)
+    groups = np.arange(120) // 7
+    inner = problem.search([(np.arange(120), [])], 3, 0, groups, None)._inner
+    assert len(inner) == 3
+    assert not any(set(groups[a]) & set(groups[b]) for _, (a, b) in inner)
+
+
+def test_a_precomputed_matrix_scores_like_its_measure():
+    gram = ss.gram(KERNEL, READS)
+    assert (
+        learn.evaluate("precomputed", gram, READS.target).scores
+        == learn.evaluate(KERNEL, READS).scores
+    )
+
+
+def test_tuning_and_fitting_build_one_matrix():
+    with mock.patch.object(
+        ss.Spectrum, "compare", autospec=True, side_effect=ss.Spectrum.compare
+    ) as spy:
+        model = learn.tune(KERNEL, READS)
+    assert spy.call_count == 1
+    direct = learn.SVC(KERNEL, C=model.chosen_["C"]).fit(READS, READS.target)
+    assert_array_equal(model.decision_function(READS), direct.decision_function(READS))
+
+
+@ignore_notes
+@pytest.mark.parametrize(
+    ("file", "target", "score", "expected", "noise"),
+    [
+        ("BBBP.csv", "p_np", "roc_auc", (0.916, 0.923, 0.919), 0.015),
+        ("bace.csv", "Class", "roc_auc", (0.896, 0.901, 0.900), 0.015),
+        (
+            "ESOL_delaney-processed.csv",
+            "measured log solubility in mols per litre",
+            "rmse",
+            (0.96, 0.73, 0.73),
+            0.05,
+        ),
+    ],
+)
+def test_molecules_score_as_they_do_with_rdkit_and_scikit_learn(
+    real_data, file, target, score, expected, noise
+):
+    measures = [
+        ss.Morgan(counts=False, bits=2048),
+        ss.Morgan(),
+        ss.WeisfeilerLehman(2, match="jaccard"),
+    ]
+    results = learn.compare(measures, ss.read(real_data / "molecules" / file, target), folds=5)
+    assert [result.scores[score].mean for result in results] == pytest.approx(expected, abs=noise)

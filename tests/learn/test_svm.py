@@ -17,25 +17,38 @@ READS = ss.read(EXAMPLES / "synthetic_reads.fasta")
 TRAIN, TEST = READS[:80], READS[80:]
 
 
+def assert_close(actual, expected):
+    if expected.dtype.kind == "f":
+        assert_allclose(actual, expected, atol=1e-12)
+    else:
+        assert_array_equal(actual, expected)
+
+
 @pytest.mark.parametrize(
     ("name", "target", "method"),
     [
         ("SVC", TRAIN.target, "predict"),
         ("SVC", TRAIN.target, "decision_function"),
         ("SVC", np.arange(80) % 3, "decision_function"),
+        ("SVC", np.arange(80) % 4, "predict"),
+        ("NuSVC", np.arange(80) % 3, "decision_function"),
         ("SVR", np.linspace(0, 3, 80), "predict"),
+        ("NuSVR", np.linspace(0, 3, 80), "predict"),
+        ("OneClassSVM", None, "decision_function"),
+        ("OneClassSVM", None, "score_samples"),
     ],
 )
 def test_results_equal_libsvms_on_the_whole_matrix(name, target, method):
+    params = {"SVC": {"C": 0.7, "class_weight": "balanced"}, "SVR": {"C": 3}}.get(name, {"nu": 0.3})
     gram, rows = ss.gram(KERNEL, TRAIN), ss.gram(KERNEL, TEST, TRAIN)
-    expected = getattr(getattr(svm, name)(kernel="precomputed", C=3).fit(gram, target), method)(
-        rows
-    )
-    model = pickle.loads(pickle.dumps(getattr(learn, name)(KERNEL, C=3).fit(TRAIN, target)))
-    assert getattr(model, method)([read.lower() for read in TEST]) == pytest.approx(expected, 1e-12)
+    expected = getattr(
+        getattr(svm, name)(kernel="precomputed", **params).fit(gram, target), method
+    )(rows)
+    model = pickle.loads(pickle.dumps(getattr(learn, name)(KERNEL, **params).fit(TRAIN, target)))
+    assert_close(getattr(model, method)([read.lower() for read in TEST]), expected)
     assert len(getattr(model, method)([])) == 0
-    model = getattr(learn, name)("precomputed", C=3).fit(gram, target)
-    assert_array_equal(getattr(model, method)(rows), expected)
+    model = getattr(learn, name)("precomputed", **params).fit(gram, target)
+    assert_close(getattr(model, method)(rows), expected)
 
 
 def test_an_item_of_weight_zero_is_as_good_as_absent():
@@ -118,3 +131,34 @@ def test_predicting_needs_a_fit_and_rows_of_the_right_width():
         learn.SVC(KERNEL).predict(TEST)
     with pytest.raises(ValueError, match="3 columns for 2 training items"):
         learn.SVC("precomputed").fit(np.eye(2), [0, 1]).predict(np.eye(3))
+
+
+def test_a_model_keeps_only_its_support_vectors():
+    model = learn.SVC(ss.Linear()).fit([[0], [1], [3], [4]], [0, 0, 1, 1])
+    assert list(model.items_.ids) == ["1", "2"]
+
+
+def test_the_hard_margin_separates_or_says_that_it_cannot():
+    model = learn.SVC(ss.Linear(), C=np.inf)
+    points = [[0], [1], [1.01], [4]]
+    assert_allclose(model.fit(points, [0, 0, 1, 1]).decision_function(points[1:3]), [-1, 1], 0.01)
+    with pytest.raises(ValueError, match="cannot be separated"):
+        model.fit(points, [0, 1, 0, 1])
+
+
+def test_an_infeasible_nu_names_the_largest():
+    with pytest.raises(ValueError, match="at most 0.25"):
+        learn.NuSVC(KERNEL).fit(TRAIN, np.arange(80) < 10)
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_probabilities_are_calibrated(classes):
+    random = np.random.default_rng(0)
+    target = random.integers(classes, size=3000)
+    points = random.normal(size=(3000, 3)) + 1.5 * np.eye(3)[target]
+    model = learn.SVC(ss.Gaussian(), C=30, probability=True).fit(points[:600], target[:600])
+    chances = model.predict_proba(points[600:])
+    assert_allclose(chances.sum(axis=1), 1)
+    right = chances.argmax(axis=1) == target[600:]
+    assert chances.max(axis=1).mean() == pytest.approx(right.mean(), abs=0.04)
+    assert right.mean() > 0.7

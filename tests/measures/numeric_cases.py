@@ -37,7 +37,7 @@ NUMERIC_CASES = [
     aligning(ss.DTW(radius=1, z_normalize=True), CHANNELS),
     aligning(ss.DTW(window=0.3, cost="euclidean"), CHANNELS),
     aligning(ss.DerivativeDTW(radius=2), SLOPED),
-    aligning(ss.WeightedDTW(g=0.5), CHANNELS),
+    aligning(ss.WeightedDTW(g=0.5), replace(CHANNELS, rewrite=lambda s, _: [p[::-1] for p in s])),
     aligning(ss.WeightedDTW(window=0.2, cost="euclidean", derivative=True), SLOPED),
     aligning(ss.SoftDTW(0.01), CHANNELS, naive.soft_dtw),
     aligning(ss.SoftDTW(2, radius=1), SERIES, naive.soft_dtw),

@@ -58,7 +58,7 @@ def test_any_tile_is_exact_in_every_layout(kind, layouts, x_items, take_minimum)
 def test_more_frequent_features_than_one_dense_block_holds():
     matrix = np.random.default_rng(0).integers(0, 4, (150, 1300)).astype(float)
     product = Product(as_counts(matrix), 150, False, Workers(1))
-    assert len(product._layouts) == 3
+    assert len(product._layouts) == 6
     assert_array_equal(product.tile(slice(0, 150), slice(0, 150)), matrix @ matrix.T)
 
 

@@ -9,6 +9,7 @@ from numpy.typing import DTypeLike
 
 from structsim.data.collection import Collection
 from structsim.data.ragged import Array, batches
+from structsim.engine.sinks import float_type
 from structsim.engine.verbs import check_measure, report_rounding
 from structsim.engine.workers import Workers
 from structsim.measures.base import Measure
@@ -79,8 +80,7 @@ def features(
 
     counter, scaled = _counter_of(measure)
     workers = Workers(threads, progress)
-    if np.dtype(dtype) not in (np.float32, np.float64):
-        raise ValueError(f"dtype must be float64 or float32, not {np.dtype(dtype)}")
+    dtype = float_type(dtype)
     wrong_columns = ValueError(f"columns must be those that features returned for {counter!r}")
     if columns is not None and not (
         isinstance(columns, Columns) and type(columns._measure) is type(counter)

@@ -11,10 +11,9 @@ import numpy as np
 
 from structsim.compiled.jit import inline, jit
 from structsim.data.ragged import Array, offsets_of
-from structsim.engine.contract import Comparison
+from structsim.engine.contract import Comparison, Stored
 from structsim.engine.machine import available_memory
 from structsim.engine.workers import Workers
-from structsim.measures.comparisons import Stored
 from structsim.measures.feature.counts import Counts
 
 _OCCURRENCES_PER_SHARE = 2**17

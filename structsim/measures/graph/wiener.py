@@ -7,6 +7,7 @@ import numpy as np
 
 from structsim.data.graphs import Graphs
 from structsim.engine.workers import Workers
+from structsim.measures.base import Measure
 from structsim.measures.feature.counts import Counts
 from structsim.measures.feature.measure import FeatureMeasure
 from structsim.measures.graph.algorithms.indices import wiener_indices
@@ -29,6 +30,9 @@ class Wiener(FeatureMeasure[Graphs]):
 
     def check(self) -> None:
         check_flag("mean", self.mean)
+
+    def bounded(self) -> Measure:
+        return self.as_distance()
 
     def check_items(self, x: Graphs, y: Graphs) -> None:
         for items in (x, y):

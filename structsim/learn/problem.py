@@ -1,0 +1,188 @@
+"""Labelled items, a model and a grid, checked and made ready for tuning."""
+
+import copy
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone, is_classifier
+from sklearn.model_selection import ParameterGrid
+
+from structsim.data.collection import Collection
+from structsim.data.ragged import Array
+from structsim.engine.machine import require_memory
+from structsim.engine.verbs import check_measure
+from structsim.engine.workers import Workers
+from structsim.learn import models, targets
+from structsim.learn.candidates import Candidate, candidates, needs_matrix
+from structsim.learn.estimator import MeasureEstimator, is_precomputed
+from structsim.learn.matrices import block, checked_distances, checked_gram, checked_rows
+from structsim.learn.search import Search, quiet_folds
+from structsim.learn.tasks import Classification, Regression, Split, Task
+from structsim.measures.duplicates import first_copies
+from structsim.messages import check_choice, check_integer, counted, notify
+
+
+class Problem:
+    """Positions run through the training items and then any test items, less blank targets."""
+
+    def __init__(
+        self,
+        measure: Any,
+        training: tuple[Any, Any],
+        test: tuple[Any, Any] | None,
+        model: Any,
+        embedding: str | None,
+        task: str | None,
+        positive: Any,
+        workers: Workers,
+    ) -> None:
+        self.measure, self.workers = measure, workers
+        self.items: Any = None
+        self.new_items: Any = None
+        X, y = training
+        if not is_precomputed(measure):
+            check_measure(measure)
+            X = measure.collect(X)
+            test = test and (measure.collect(test[0], like=X), test[1])
+        self.kept, target = _labelled(X, y)
+        self.size, self.all_items = len(target), _length(X)
+        self.new_kept = np.empty(0, int)
+        if test is not None:
+            self.new_kept, new_target = _labelled(*test)
+            target = _joined(target, new_target)
+        if isinstance(model, MeasureEstimator):
+            task = task or ("classification" if is_classifier(model) else "regression")
+        by_format = getattr(X, "task", None) if y is None else None
+        task = task or by_format or targets.infer_task(target[: self.size])
+        if isinstance(model, str) and model in ("ridge", "gp") and target.dtype.kind in "iuf":
+            task = "regression"
+        check_choice("task", task, targets.TASKS)
+        self.task: Task
+        self.grid: models.Grid
+        if task == "classification":
+            self.task = Classification(targets.as_labels(target), self.size, positive)
+        else:
+            self.task = Regression(target, self.size)
+        if isinstance(model, MeasureEstimator):
+            self.model, self.grid = clone(model).set_params(measure="precomputed"), {}
+        else:
+            self.model, self.grid = models.supervised(model, task, embedding)
+        self.model.set_params(threads=1)
+        self.measure_grid: dict[str, Sequence[Any]] = {}
+        self._take_data(X, None if test is None else test[0])
+
+    def _take_data(self, X: Any, new: Any) -> None:
+        if not isinstance(self.measure, str):
+            self.model.compared(self.measure)
+            self.items = X if self.size == len(X) else X[self.kept]
+            if new is not None:
+                X.check_comparable(new)
+                self.new_items = new[self.new_kept]
+            return
+        distances = self.model.takes_distances
+        matrix = (checked_distances if distances else checked_gram)(X, self.workers)
+        self.matrix = block(matrix, self.kept, self.kept)
+        if new is not None:
+            rows = checked_rows(new, len(matrix), distances)
+            self.matrix = np.vstack([self.matrix, block(rows, self.new_kept, self.kept)])
+
+    def set_grid(self, grid: Mapping[str, Any], seed: int) -> None:
+        """A bare name is the model's if it has such a parameter, and otherwise the measure's."""
+        known = self.model.get_params()
+        if "random_state" in known:
+            self.model.set_params(random_state=seed)
+        for key, given in grid.items():
+            values = [given] if isinstance(given, str) or not np.iterable(given) else list(given)
+            if not values:
+                raise ValueError(f"the grid has no values for {key}: give some, or leave it out")
+            is_models = key in known or f"estimator__{key}" in known
+            if key == "measure" or (not is_models and isinstance(self.measure, str)):
+                raise ValueError(f"the model has no parameter {key!r} to tune: leave it out")
+            if is_models:
+                self.grid = {
+                    **self.grid,
+                    models.parameter_name(self.model, key, "the model"): values,
+                }
+            else:
+                self.measure_grid[key.removeprefix("measure__")] = values
+        self.settings = list(ParameterGrid(self.grid))
+        for setting in self.settings if hasattr(self.model, "check") else ():
+            copy.copy(self.model).set_params(**setting).check()
+
+    def copies(self) -> Array:
+        if self.items is None:
+            return np.arange(len(self.task.target))
+        return first_copies(*(items for items in (self.items, self.new_items) if items is not None))
+
+    def groups(self, given: Any, copies: Array | None = None) -> Array | None:
+        if given is None:
+            return None
+        if isinstance(given, str):
+            check_choice("groups", given, ("duplicates",))
+            return (self.copies() if copies is None else copies)[: self.size]
+        if len(given) != self.all_items:
+            raise ValueError(
+                f"groups has {counted(len(given), 'value')} for {counted(self.all_items, 'item')}: "
+                "give one for each item"
+            )
+        values = np.asarray(given, object)[self.kept]
+        numbers = np.unique(values.astype(str), return_inverse=True)[1]
+        # An item with no group is its own.
+        return np.where(targets.blanks(values), self.size + np.arange(self.size), numbers)
+
+    def candidates(self) -> Iterator[Candidate]:
+        if self.items is None:
+            return iter([Candidate({}, self.model, self.matrix)])
+        if needs_matrix(self.model):
+            size, threads = self.size, self.workers.threads
+            copies = 0.5 * threads if len(self.new_kept) else 0.9 * min(threads, 10)
+            require_memory(
+                int(8 * size * (size * (1 + copies) + len(self.new_kept))),
+                f"evaluating {size:,} items on {counted(threads, 'thread')}",
+                "use fewer threads, or a sample of the items",
+            )
+        return candidates(
+            self.model, self.measure, self.measure_grid, self.items, self.new_items, self.workers
+        )
+
+    def search(
+        self, outer: list[Split], folds: int, seed: int, groups: Array | None, scoring: str | None
+    ) -> Search:
+        check_integer("the number of inner folds", folds, 2)
+        if scoring is not None:
+            check_choice("score", scoring, self.task.score_names)
+        has_width = (
+            getattr(self.measure, "gamma", None) == "auto" and not self.model.takes_distances
+        )
+        has_choice = len(self.settings) * len(ParameterGrid(self.measure_grid)) > 1 or has_width
+        with quiet_folds():
+            inner = [self.task.splits(part, folds, seed, groups) * has_choice for part, _ in outer]
+        merits = self.task.merits if scoring is None else (scoring,)
+        return Search(self.task, outer, inner, self.settings, merits, self.workers)
+
+
+def _length(X: Any) -> int:
+    return int(X.shape[0] if hasattr(X, "shape") else len(X))
+
+
+def _labelled(X: Any, given: Any) -> tuple[Array, Array]:
+    """The positions of the items that have a target, and their targets."""
+    own = X.target if isinstance(X, Collection) else None
+    target = targets.as_target(own if given is None else given, _length(X))
+    kept = np.flatnonzero(~targets.blanks(target))
+    if not len(kept):
+        raise ValueError("no item has a target: fill some in, or choose another column")
+    if blanks := len(target) - len(kept):
+        notify(f"left out {counted(blanks, 'item')} of {len(target):,} with a blank target")
+    return kept, targets.as_target(target[kept], len(kept))
+
+
+def _joined(target: Array, new_target: Array) -> Array:
+    """One file's classes may all look like numbers when the other's do not."""
+    if (target.dtype.kind in "biuf") == (new_target.dtype.kind in "biuf"):
+        return np.concatenate([target, new_target])
+    values = [*target.tolist(), *new_target.tolist()]
+    return np.array(
+        [v if isinstance(v, str) else str(v).removesuffix(".0") for v in values], object
+    )

@@ -1,0 +1,167 @@
+"""Kernel ridge and Gaussian-process regression."""
+
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from scipy import linalg
+from sklearn.base import RegressorMixin
+
+from structsim.data.ragged import Array
+from structsim.engine.machine import require_memory
+from structsim.engine.verbs import fill_matrix
+from structsim.engine.workers import Workers
+from structsim.learn import targets
+from structsim.learn.estimator import InfeasibleError, MeasureEstimator
+from structsim.learn.matrices import block
+from structsim.learn.repair import Repair, looks_indefinite, positive_part
+from structsim.learn.threads import limit_library_threads
+from structsim.measures.base import Measure
+from structsim.messages import check_positive, is_auto
+
+_MOST_ITEMS_FOR_NOISE = 1500
+
+
+class _LeastSquares(RegressorMixin, MeasureEstimator):  # type: ignore[misc]
+    stored: ClassVar[tuple[str, ...]] = ("intercept_", "dual_coef_")
+
+    def true_kernel(self, gram: Array) -> tuple[Array, Repair | None]:
+        if (self.items_ is None or not self.measure_.is_psd) and looks_indefinite(gram):
+            return positive_part(gram, self._owns_matrix)
+        return gram, None
+
+    def _solve(self, gram: Array, repair: Repair | None, ridge: float, target: Array) -> Array:
+        """Sets the weights, with the repair of new rows folded in. Returns the Cholesky factor."""
+        factor = _cholesky(gram, ridge)
+        weights = linalg.cho_solve((factor, False), target - self.intercept_, check_finite=False)
+        self.dual_coef_: Array = weights if repair is None else repair(weights)
+        return factor
+
+    def predict(self, X: Any) -> Any:
+        self._check_fitted()
+        return self._weighted_rows(X, self.dual_coef_) + self.intercept_
+
+
+def _cholesky(gram: Array, ridge: float) -> Array:
+    require_memory(gram.nbytes, f"solving for {len(gram):,} items", "use fewer, or an SVR")
+    shifted = gram.copy()
+    shifted.flat[:: len(gram) + 1] += ridge
+    try:
+        return np.asarray(linalg.cholesky(shifted.T, overwrite_a=True, check_finite=False))
+    except linalg.LinAlgError:
+        raise InfeasibleError(
+            "the kernel is singular or indefinite at this alpha: raise alpha, or repair the kernel "
+            "with GramTransformer(repair='clip')"
+        ) from None
+
+
+class KernelRidge(_LeastSquares):
+    """Least squares with the penalty ``alpha``. ``normalize_y`` adds the mean as an intercept.
+
+    An indefinite kernel is replaced by its positive part, with a warning.
+
+    >>> from structsim import Linear
+    >>> KernelRidge(Linear(), alpha=1).fit([[1]], [4]).predict([[3]]).round(9)
+    array([6.])
+    """
+
+    def __init__(
+        self,
+        measure: Measure | str,
+        *,
+        alpha: float = 1.0,
+        normalize_y: bool = False,
+        threads: int | None = None,
+    ) -> None:
+        self._take(locals())
+
+    def fit(self, X: Any, y: Any) -> Self:
+        check_positive("alpha", self.alpha)
+        self._remember(X)
+        target, gram = self._target(y, are_classes=False).astype(float), self._training_matrix(X)
+        self.intercept_ = targets.standardizing(target, self.normalize_y)[0]
+        with limit_library_threads(self.threads):
+            self._solve(*self.true_kernel(gram), self.alpha, target)
+        return self
+
+
+class GaussianProcessRegressor(_LeastSquares):
+    """The covariance is ``amplitude_`` × the kernel, and the targets have the noise ``noise_``.
+
+    ``alpha="auto"`` centres the targets and takes both by the marginal likelihood, of at most 1,500
+    evenly spaced items. A number is the noise's variance at amplitude 1; ``normalize_y`` makes
+    both refer to the targets with mean 0 and variance 1. An indefinite kernel is replaced by its
+    positive part, with a warning.
+    """
+
+    stored = ("amplitude_", "noise_", *_LeastSquares.stored)
+
+    def __init__(
+        self,
+        measure: Measure | str,
+        *,
+        alpha: float | str = "auto",
+        normalize_y: bool = False,
+        threads: int | None = None,
+    ) -> None:
+        self._take(locals())
+
+    def fit(self, X: Any, y: Any) -> Self:
+        automatic = is_auto("alpha", self.alpha)
+        self._remember(X)
+        target, gram = self._target(y, are_classes=False).astype(float), self._training_matrix(X)
+        self.intercept_, spread = targets.standardizing(target, self.normalize_y or automatic)
+        diagonal = gram.diagonal().copy()
+        with limit_library_threads(self.threads):
+            gram, repair = self.true_kernel(gram)
+            amplitude, ridge = 1.0, self.alpha
+            if automatic:
+                amplitude, ridge = _most_likely(gram, (target - self.intercept_) / spread)
+            self.amplitude_ = float(amplitude * spread**2)
+            self.noise_ = float(ridge * self.amplitude_)
+            self.factors_ = self._solve(gram, repair, ridge, target), repair
+        self.diagonal_ = diagonal.mean() if np.ptp(diagonal) <= 1e-6 * diagonal.max() else None
+        return self
+
+    def predict(
+        self, X: Any, return_std: bool = False, return_cov: bool = False, diagonal: Any = None
+    ) -> Any:
+        """The mean; and the function's standard deviation or covariance, without the noise.
+
+        With "precomputed", ``diagonal`` has the new items' values with themselves, unless all the
+        training items share one.
+        """
+        if not (return_std or return_cov):
+            return super().predict(X)
+        X = X if self.measure == "precomputed" else self._new_items(X)
+        rows, workers = self._new_rows(X), Workers(self.threads)
+        mean = np.einsum("ij,j->i", rows, self.dual_coef_) + self.intercept_
+        with limit_library_threads(self.threads):
+            if not hasattr(self, "factors_"):  # a model file does not hold them
+                gram, repair = self.true_kernel(self._training_matrix(None))
+                self.factors_ = _cholesky(gram, self.noise_ / self.amplitude_), repair
+            factor, repair = self.factors_
+            rows = rows if repair is None else repair(rows)
+            known = linalg.solve_triangular(factor, rows.T, trans="T", check_finite=False)
+        if return_cov:
+            if self.items_ is None:
+                raise ValueError("a covariance needs the new items themselves: give a measure")
+            own = fill_matrix(self.measure_, X, None, workers)
+            return mean, self.amplitude_ * (own - known.T @ known)
+        if self.items_ is not None and len(X):
+            diagonal = self.measure_.compare(X, None, workers).self_values(workers)[0]
+        elif diagonal is None and len(rows) and (diagonal := self.diagonal_) is None:
+            raise ValueError("the variance needs each new item's value with itself: pass diagonal=")
+        variance = (0 if diagonal is None else diagonal) - np.einsum("ij,ij->j", known, known)
+        return mean, np.sqrt(self.amplitude_ * variance.clip(0))
+
+
+def _most_likely(gram: Array, target: Array) -> tuple[float, float]:
+    """The amplitude, and the noise relative to it. For each ratio, the best amplitude is known."""
+    size = min(len(gram), _MOST_ITEMS_FOR_NOISE)
+    sample = np.arange(size) * len(gram) // size
+    values, vectors = np.linalg.eigh(block(gram, sample, sample))
+    ratios = (values.mean() if values.mean() > 0 else 1) * np.logspace(-6, 3, 181)
+    variances = values.clip(0) + ratios[:, None]
+    amplitudes = ((target[sample] @ vectors) ** 2 / variances).mean(axis=1).clip(1e-300)
+    best = (np.log(amplitudes) + np.log(variances).mean(axis=1)).argmin()
+    return float(amplitudes[best]), float(ratios[best])
