@@ -14,8 +14,10 @@ _COSTS = [10.0**power for power in range(-3, 4)]
 
 
 def _ours(gram, target):
-    options = {"C": _COSTS, "inner_folds": 5, "scoring": "accuracy", "threads": THREADS}
-    return learn.evaluate("precomputed", gram, target, **options).scores["accuracy"][:2]
+    options = {"C": _COSTS, "inner_folds": 5, "scoring": "accuracy", "bootstrap": 0}
+    return learn.evaluate("precomputed", gram, target, threads=THREADS, **options).scores[
+        "accuracy"
+    ][:2]
 
 
 def _grid_search(gram, target, jobs):

@@ -97,7 +97,7 @@ def _scores(result: "Evaluation", first: "Evaluation") -> Iterator[tuple[str, st
             beside += f"; length alone {_figure(result.length_baseline[name].mean)}"
         if result is not first:
             change = result.difference(first)[name]
-            beside += f"; less the first measure {_figure(change.mean)}{_interval(change)}"
+            beside += f"; against the first {_figure(change.mean)}{_interval(change)}"
         yield (
             _SCORE_NAMES.get(name, name),
             f"{_figure(score.mean)}{spread}{_interval(score)}  ({beside})",
@@ -131,7 +131,9 @@ def _duplicates(result: "Evaluation") -> Iterator[tuple[str, str]]:
 
 
 def _figure(value: float) -> str:
-    return f"{value:.3f}" if value == 0 or 0.001 <= abs(value) < 1e6 else f"{value:.2e}"
+    if value == 0 or 0.001 <= abs(value) < 1e6:
+        return f"{value:.3f}"
+    return f"{value:.2g}" if 1e-4 <= abs(value) < 1 else f"{value:.2e}"
 
 
 def cluster_lines(method: str, by: str, result: "Clustering", items: Collection) -> Iterator[str]:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.stats import rankdata
 
-from structsim.data.ragged import Array
+from structsim.data.ragged import Array, batches
 from structsim.data.strings import Strings
 from structsim.learn.problem import Problem
 from structsim.learn.scores import Prediction, decisions_for
@@ -142,8 +142,11 @@ def _bootstrap_weights(
     count, random = min(count, max(200, _MOST_WEIGHTS // items)), np.random.default_rng(seed)
     weights, size = np.zeros((count + 1, items), np.uint8), units.max() + 1
     weights[0] = 1
-    for row in weights[1:]:
-        row[scored] = np.bincount(random.integers(size, size=size), minlength=size)[units]
+    for rows in batches(np.full(count, size), 2**18) if count else ():
+        starts = size * np.arange(rows.stop - rows.start)[:, None]
+        draws = starts + random.integers(size, size=(len(starts), size))
+        times = np.bincount(draws.ravel(), minlength=draws.size).astype(np.uint8).reshape(-1, size)
+        weights[1:][rows, scored] = times[:, units]
     return weights
 
 

@@ -21,9 +21,10 @@ class Prediction(NamedTuple):
 
 
 def _ratio(above: Array, below: Array, otherwise: float = np.nan) -> Array:
-    ratios = np.full(np.shape(above), otherwise, float)
-    np.divide(above, below, out=ratios, where=below > 0)
-    return ratios
+    if below.all():
+        return np.asarray(above / below)
+    is_known = below > 0
+    return np.where(is_known, above / np.where(is_known, below, 1), otherwise)
 
 
 class ClassScores:
@@ -38,6 +39,7 @@ class ClassScores:
     ) -> None:
         self._truth, self._predicted, self._decisions = truth, *prediction[:2]
         self._weights, self._positive = weights, positive
+        self._known: dict[tuple[bool, int], dict[str, Array]] = {}
 
     def __getitem__(self, name: str) -> Array:
         if name == "accuracy":
@@ -46,9 +48,15 @@ class ClassScores:
             )
         is_binary = self._positive is not None and name != "balanced_accuracy"
         classes: Any = [self._positive] if is_binary else np.unique(self._truth).tolist()
-        parts = self._ranking if name in RANKING else self._counting
-        values = np.array([parts(number)[name] for number in classes])
+        if is_binary:
+            return self._of_class(name, classes[0])
+        values = np.array([self._of_class(name, number) for number in classes])
         return _ratio(np.nansum(values, axis=0), np.isfinite(values).sum(axis=0))
+
+    def _of_class(self, name: str, number: int) -> Array:
+        if (key := (name in RANKING, number)) not in self._known:
+            self._known[key] = (self._ranking if name in RANKING else self._counting)(number)
+        return self._known[key][name]
 
     def _counting(self, number: int) -> dict[str, Array]:
         actual, predicted = self._truth == number, self._predicted == number
@@ -70,8 +78,9 @@ class ClassScores:
         order = np.argsort(-decisions)
         starts = np.flatnonzero(np.append(True, decisions[order[1:]] != decisions[order[:-1]]))
         weights = self._weights[:, order]
-        passed = np.add.reduceat(weights, starts, axis=1)
-        hits = np.add.reduceat(weights * (self._truth[order] == number), starts, axis=1)
+        passed, hits = weights, weights * (self._truth[order] == number)
+        if len(starts) < len(order):
+            passed, hits = (np.add.reduceat(values, starts, axis=1) for values in (passed, hits))
         all_passed, all_hits = passed.cumsum(axis=1), hits.cumsum(axis=1)
         positives, negatives = all_hits[:, -1], all_passed[:, -1] - all_hits[:, -1]
         wins = ((passed - hits) * (all_hits - hits / 2)).sum(axis=1)

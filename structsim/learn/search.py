@@ -90,6 +90,8 @@ class Search:
     def _merit(self, items: Array, prediction: Prediction | InfeasibleError) -> float:
         if isinstance(prediction, InfeasibleError):
             return -np.inf
+        if self._merits == ("accuracy",):  # the general way costs as much as a small fit
+            return int(np.count_nonzero(prediction.values == self._task.target[items])) / len(items)
         found = self._task.scores(items, prediction)
         values = [found[name][0] * (-1 if name in scores.ERRORS else 1) for name in self._merits]
         return float(sum(value for value in values if value == value))

@@ -1,5 +1,6 @@
 """LIBSVM, called below scikit-learn's estimators, whose checks take longer than a small problem."""
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -25,7 +26,7 @@ class Solution(NamedTuple):
     converged: bool
 
     def decisions(self, rows: Array) -> Array:
-        return pair_decisions(rows[:, self.support], *self[1:4])
+        return pair_decisions(rows.take(self.support, axis=1), *self[1:4])
 
 
 def solve(
@@ -49,7 +50,7 @@ def solve(
         max_iter=max(200_000, 100 * len(gram)) if max_iter is None else max_iter,
         **options,
     )
-    if not (np.isfinite(dual_coef).all() and np.isfinite(intercept).all()):
+    if not math.isfinite(np.vdot(dual_coef, dual_coef) + intercept[0]):
         raise FloatingPointError
     sign = -1 if kind in (C_SVC, NU_SVC) and len(intercept) == 1 else 1
     return Solution(support, sizes, sign * dual_coef, sign * intercept, iterations, not status)

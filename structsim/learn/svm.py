@@ -44,7 +44,7 @@ class Machine(MeasureEstimator):
         self, gram: Array, target: Array, weights: Array | None = None, **more: Any
     ) -> Solution:
         """Without checks. ``weights`` must be positive."""
-        options = {key: value for key, value in vars(self).items() if key in _OPTIONS} | more
+        options = {key: vars(self)[key] for key in _OPTIONS if key in vars(self)} | more
         if weights is not None:
             options["sample_weight"] = weights
         try:

@@ -57,7 +57,7 @@ def _machine(
     model: Any, setting: Settings, task: Task, gram: Any, target: Array, rows: Any, shared: Any
 ) -> Prediction:
     """Without the estimator's checks and copies, which cost more than a small problem."""
-    machine = copy.copy(model)
+    machine = shared.get("machine") or shared.setdefault("machine", copy.copy(model))
     vars(machine).update(setting)
     if not isinstance(task, Classification):
         found = machine.solve(gram, target)
@@ -66,10 +66,13 @@ def _machine(
     key = repr(setting | {"C": None}) if type(machine) is SVC and not machine.class_weight else None
     if key in shared and shared[key][0] <= machine.C < np.inf:
         return shared[key][1]  # type: ignore[no-any-return]
-    machine.classes_, known = task.classes, np.flatnonzero(np.bincount(target))
+    if "classes" not in shared:
+        machine.classes_, shared["classes"] = task.classes, np.flatnonzero(np.bincount(target))
+    known = shared["classes"]
     found = machine.solve(gram, target)
     prediction = task.spread(known, *machine.winners(found.decisions(rows), len(known)))
-    prediction = prediction._replace(converged=found.converged)
-    if key and found.converged and 2 * np.abs(found.dual_coef).max(initial=0) < machine.C:
+    if not found.converged:
+        return prediction._replace(converged=False)
+    if key and 2 * np.abs(found.dual_coef).max(initial=0) < machine.C:
         shared[key] = machine.C, prediction
     return prediction

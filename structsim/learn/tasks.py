@@ -97,7 +97,7 @@ class Classification(Task):
         return int(np.sort(np.bincount(target, minlength=2))[-2])
 
     def can_learn(self, items: Array) -> bool:
-        return len(np.unique(self.target[items])) > 1
+        return bool((self.target[items] != self.target[items[:1]]).any())
 
     def scores(self, items: Array, prediction: Prediction, weights: Array | None = None) -> Any:
         own = np.ones((1, len(items))) if weights is None else weights[:, items].astype(float)

@@ -124,4 +124,4 @@ def test_measures_are_compared_in_groups_with_a_grid(run):
     gap = second["scores"]["f1"]["mean"] - first["scores"]["f1"]["mean"]
     assert second["difference"]["f1"]["mean"] == pytest.approx(gap)
     assert first["chosen"][0].keys() == {"C", "iterations"}
-    assert "less the first measure" in run("evaluate", *arguments)[1]
+    assert "against the first" in run("evaluate", *arguments)[1]

@@ -46,7 +46,7 @@ WL, TEXT = ss.WeisfeilerLehman(2).normalized(), ss.Spectrum(2).normalized()
 RECORDS = ss.Part("drug", ss.Morgan()) + 0.5 * ss.Part("site", ss.Delta()) ** 2
 MODELS = {
     "svc": (learn.SVC(ss.Morgan(), C=10, probability=True), "molecules", CLASSES),
-    "hard-margin": (learn.SVC(WL, C=np.inf), "graphs", np.arange(9) % 2),
+    "hard-margin": (learn.SVC(WL, C=np.inf), "graphs", np.arange(9) // 5),
     "nu-svc": (learn.NuSVC(ss.GappedKmer(6, 4, 2).normalized()), "dna", np.arange(9) > 4),
     "svr": (learn.SVR(ss.RBF(ss.DTW()), normalize_y=True), "series", NUMBERS),
     "nu-svr": (learn.NuSVR(RECORDS), "records", NUMBERS),
