@@ -1,3 +1,4 @@
+from . import datasets as datasets
 from . import learn as learn
 from .data.graphs import Graphs as Graphs
 from .data.molecules import Molecules as Molecules
@@ -10,6 +11,7 @@ from .engine.search import close_pairs as close_pairs
 from .engine.search import nearest as nearest
 from .engine.verbs import distances as distances
 from .engine.verbs import gram as gram
+from .io.exporting import write as write
 from .io.models import load as load
 from .io.models import save as save
 from .io.reading import read as read

@@ -68,6 +68,7 @@ def run_clustering(
         raise ValueError("say how many clusters to make: give --clusters a number, or auto")
     params = {key: value for key, value in given.items() if value is not None}
     params |= options.parse_settings(settings) | {"random_state": seed, "threads": inputs.threads}
+    clusters = params.pop("n_clusters", clusters)
     items, measure = inputs.load()
     result = learn.cluster(measure, items, clusters or "auto", method=method, **params)
     inputs.announce(items, result.model.measure_)

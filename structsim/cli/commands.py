@@ -2,7 +2,7 @@
 
 import click
 
-from structsim.cli import clustering, learning, matrices
+from structsim.cli import clustering, inspection, learning, matrices
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
@@ -10,13 +10,16 @@ from structsim.cli import clustering, learning, matrices
 def structsim() -> None:
     """Compare graphs, molecules, sequences and time series, and learn from the result.
 
-    FILE is a TU folder, a SMILES table or .smi file, FASTA, or a UCR .tsv or .ts file.
+    FILE is a table, SDF, FASTA, a TU folder, a UCR file or one of many more; or a folder of
+    such files, or one for each class. To see how it is read, run: structsim inspect FILE
     """
 
 
 for _command in (
     matrices.gram,
     matrices.distances,
+    matrices.features,
+    inspection.inspect,
     learning.evaluate,
     learning.fit,
     learning.predict,

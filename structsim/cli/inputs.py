@@ -2,9 +2,10 @@
 
 import contextlib
 import functools
+import math
 import sys
 from collections.abc import Iterator
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
 
@@ -20,17 +21,22 @@ if TYPE_CHECKING:
 PATH = click.Path(path_type=Path)
 
 _READING = together(
-    click.argument("file", type=PATH),
-    click.option("--column", metavar="COLUMN", help="The column of SMILES."),
+    click.argument("files", metavar="FILE...", type=PATH, nargs=-1, required=True),
+    click.option("--column", metavar="COLUMN", help="The column of the items, by name or number."),
     click.option("--id-column", metavar="COLUMN", help="The column of ids."),
     click.option(
         "--kind",
         metavar="KIND",
-        help="What FILE holds: molecules, series, dna, protein, text, records or genomes.",
+        help="What FILE holds: molecules, graphs, dna, protein, text, genomes, series, vectors, "
+        "sets, records or matrix.",
     ),
     click.option("--skip-masked", is_flag=True, help="Leave out lower-case DNA or protein."),
     click.option("--strict", is_flag=True, help="Stop at a bad record instead of skipping it."),
     click.option("--threads", type=click.IntRange(1), help="By default, every usable core."),
+)
+target_options = together(
+    click.option("--target", metavar="COLUMN", help="The column of targets; 'header' for FASTA."),
+    click.option("--targets", type=PATH, help="A second table with the targets, joined by id."),
 )
 _COMPARING = together(
     click.option(
@@ -41,13 +47,13 @@ _COMPARING = together(
         multiple=True,
         help="Such as wl, sp, morgan, spectrum:k=6 or dtw:window=0.1. By default, as suits FILE.",
     ),
-    click.option("--target", metavar="COLUMN", help="The column of targets; 'header' for FASTA."),
+    target_options,
 )
 
 
 @dataclass
 class Inputs:
-    file: Path
+    files: tuple[Path, ...]
     column: str | None
     id_column: str | None
     kind: str | None
@@ -56,52 +62,94 @@ class Inputs:
     threads: int | None
     measure_texts: tuple[str, ...] = ()
     target: str | None = None
+    targets: Path | None = None
+    task: str | None = None
+
+    @property
+    def name(self) -> str:
+        return ", ".join(file.name for file in self.files[:3]) + ", ..." * (len(self.files) > 3)
 
     def load(self) -> tuple["Collection", "Measure"]:
-        if len(self.measure_texts) > 1:
-            raise ValueError("only evaluate compares measures: give one -m, or join them with +")
-        items, [measure] = self.load_all()
-        return items, measure
+        items = self.read(self.files, self.target)
+        return items, self.measures(items, self.name, most=1)[0]
 
-    def load_all(self) -> tuple["Collection", list["Measure"]]:
+    def measures(self, items: "Collection", name: str, most: float = math.inf) -> list["Measure"]:
         from structsim.io.measure_text import parse_measure
         from structsim.measures.defaults import default_measure
 
+        if len(self.measure_texts) > most:
+            raise ValueError("only evaluate compares measures: give one -m, or join them with +")
+        if self.measure_texts and hasattr(items, "matrix"):
+            raise ValueError(f"{name} is a precomputed matrix: leave out -m, or say --kind vectors")
         measures = list(map(parse_measure, self.measure_texts))
-        items = self.read(self.file, self.target)
         for text, measure in zip(self.measure_texts, measures, strict=True):
             try:
                 measure.collect(items)
             except TypeError:
                 raise TypeError(
-                    f"{self.file.name} holds {items.noun}, which the measure {text!r} "
+                    f"{name} holds {items.noun}, which the measure {text!r} "
                     "cannot compare: choose another, or leave out -m"
                 ) from None
-        return items, measures or [default_measure(items)]
+        return measures or [default_measure(items)]
 
-    def read(self, path: Path, target: str | None) -> "Collection":
+    def read(self, path: Any, target: str | None, optional: bool = False) -> "Collection":
+        """With ``optional``, a file that lacks the target is read without."""
         from structsim.io.reading import read
+        from structsim.io.records import NoSuchColumnError
 
         options = (self.column, self.id_column, self.kind, self.strict)
-        items: Collection = read(path, target, *options, skip_masked=self.skip_masked)
+        more: dict[str, Any] = {"skip_masked": self.skip_masked, "threads": self.threads}
+        try:
+            items: Collection = read(
+                path, target, *options, targets=self.targets, task=self.task, **more
+            )
+        except NoSuchColumnError as error:
+            if not optional or target is None:
+                raise
+            items = read(path, None, *options, **more)
+            note(f"note: read without a target, since {error}")
         return items
 
-    def read_test(self, path: Path, training: "Collection") -> "Collection":
+    def read_test(self, path: Any, training: "Collection", optional: bool = False) -> "Collection":
         """If the training file's FASTA headers were its target, so are this file's."""
-        has_headers = training.noun == "strings" and training.target is not None
-        return self.read(path, "header" if has_headers else self.target)
+        has_headers = training.origin is not None and "target: header" in training.origin.how
+        if hasattr(training, "matrix"):
+            self.kind = "matrix"
+        return self.read(path, "header" if has_headers else self.target, optional)
 
     def read_column(self, name: str) -> Any:
+        """From the table of targets if it has that column, and otherwise from FILE."""
+        from structsim.io.records import NoSuchColumnError
         from structsim.messages import silenced
 
         with silenced():
-            return self.read(self.file, name).target
+            try:
+                return replace(self, task="classification").read(self.files, name).target
+            except NoSuchColumnError:
+                return (
+                    replace(self, task="classification", targets=None).read(self.files, name).target
+                )
 
     def read_like(self, known: Any) -> "Collection":
-        """Text and records cannot be told by their content, so a model's items say so."""
-        if getattr(known, "alphabet", None) == "text" or getattr(known, "is_untyped", False):
-            self.kind = self.kind or ("records" if known.is_untyped else "text")
-        return self.read(self.file, None)
+        """Where content could be read as several kinds, a model's items say which."""
+        from structsim.messages import silenced
+
+        noun, alphabet = getattr(known, "noun", ""), getattr(known, "alphabet", None)
+        if self.kind is None and (alphabet == "text" or noun == "records"):
+            self.kind = alphabet or noun
+        if self.kind is not None:
+            return self.read(self.files, None)
+        items: Any = self.read(self.files, None)
+        if noun == "sets" and items.noun != "sets" and items.noun != "molecules":
+            self.kind = "sets"
+        elif items.noun == "series" and noun in ("series", "vectors") and len(known):
+            # Without classes in it, the first column was taken for them.
+            lengths = {*known.sizes.tolist(), *(items.sizes + 1).tolist()}
+            self.kind = "vectors" if len(lengths) == 1 and items.target is not None else None
+        if self.kind is None:
+            return items  # type: ignore[no-any-return]
+        with silenced():
+            return self.read(self.files, None)
 
     def announce(self, items: "Collection", measure: "Measure") -> None:
         from structsim.io.measure_text import format_measure
@@ -109,24 +157,21 @@ class Inputs:
         noun = (
             f"{alphabet} strings" if (alphabet := getattr(items, "alphabet", None)) else items.noun
         )
-        note(f"{self.file.name}: {len(items):,} {noun}; measure {format_measure(measure)}")
+        note(f"{self.name}: {len(items):,} {noun}; measure {format_measure(measure)}")
 
     def check_output(
         self, path: Path | None, endings: tuple[str, ...] | None, *others: Path | None
     ) -> None:
         if path is None:
             return
-        if endings and path.suffix.lower() not in endings:
+        from structsim.io.exporting import check_not_input
+        from structsim.io.text import ending_of
+
+        if endings and ending_of(path) not in endings:
             raise ValueError(
                 f"cannot write {path.name}: the output must end in {' or '.join(endings)}"
             )
-        sources = [source for source in (self.file, *others) if source]
-        if self.file.is_dir():
-            sources += self.file.glob("*.txt")
-        for source in sources:
-            is_same = source.exists() and path.exists() and source.samefile(path)
-            if is_same or source.resolve() == path.resolve():
-                raise ValueError(f"{path.name} is an input: choose another name for the output")
+        check_not_input(path, filter(None, (*self.files, self.targets, *others)))
 
 
 def with_reading(command: Command) -> Command:
@@ -136,7 +181,8 @@ def with_reading(command: Command) -> Command:
     def wrapper(**options: Any) -> None:
         announce_compiling()
         names = [field.name for field in fields(Inputs) if field.name in options]
-        command(Inputs(**{name: options.pop(name) for name in names}), **options)
+        shared = {name: options[name] if name == "task" else options.pop(name) for name in names}
+        command(Inputs(**shared), **options)
 
     return _READING(wrapper)
 
@@ -148,10 +194,10 @@ def with_inputs(command: Command) -> Command:
 @contextlib.contextmanager
 def open_output(path: Path | None) -> Iterator[BinaryIO]:
     """Standard output, or a file that appears whole or not at all."""
-    from structsim.engine.sinks import whole_file
+    from structsim.io.writing import new_file
 
     if path is None:
         yield sys.stdout.buffer
     else:
-        with whole_file(path) as partial, partial.open("wb") as file:
+        with new_file(path) as file:
             yield file

@@ -20,7 +20,9 @@ if TYPE_CHECKING:
 @options.embedding
 @options.settings
 @options.tuning
-@click.option("--test", type=PATH, help="Train on FILE and score this file, in place of the folds.")
+@click.option(
+    "--test", type=PATH, multiple=True, help="Train on FILE and score this, in place of folds."
+)
 @click.option("--folds", type=click.IntRange(2), default=10, show_default=True)
 @click.option("--inner-folds", type=click.IntRange(2), default=3, show_default=True)
 @click.option("--repeats", type=click.IntRange(1), default=1, help="Of the cross-validation.")
@@ -29,7 +31,7 @@ if TYPE_CHECKING:
 @click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 @click.option("-o", "--output", type=PATH, help="A .csv file for each scored item's prediction.")
 def evaluate(
-    inputs: Inputs, test: Path | None, as_json: bool, output: Path | None, **given: Any
+    inputs: Inputs, test: tuple[Path, ...], as_json: bool, output: Path | None, **given: Any
 ) -> None:
     """Score a tuned model, by nested cross-validation or on a test file.
 
@@ -39,14 +41,23 @@ def evaluate(
     from structsim.cli.summaries import Report
     from structsim.io.writing import write_table
 
-    inputs.check_output(output, (".csv",), test)
+    inputs.check_output(output, (".csv",), *test)
     if output is not None and len(inputs.measure_texts) > 1:
         raise ValueError("predictions are of one measure: give one -m, or leave out -o")
-    items, measures = inputs.load_all()
-    test_items = None if test is None else inputs.read_test(test, items)
+    items = inputs.read(inputs.files, inputs.target)
+    measures = inputs.measures(items, inputs.name)
+    test_items = inputs.read_test(test, items) if test else None
     kernels = [_for_model(measure, given) for measure in measures]
     with open_output(output) as file:
-        results = learn.compare(kernels, items, test=test_items, **_tuning(inputs, **given))
+        settings = _tuning(inputs, **given)
+        if hasattr(items, "matrix") and test_items is not None:
+            # Test rows come without their own values, so nothing can be normalised.
+            kernels, rows = measures, {"test": test_items.matrix, "test_y": test_items.target}  # type: ignore[attr-defined]
+            results = [
+                learn.evaluate("precomputed", items.matrix, items.target, **rows, **settings)
+            ]
+        else:
+            results = learn.compare(kernels, items, test=test_items, **settings)
         if output is not None:
             [result], scored = results, test_items or items
             columns = (scored.ids[result.positions], result.truth, result.predictions)

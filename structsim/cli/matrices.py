@@ -1,23 +1,26 @@
 """The commands that write a matrix."""
 
 import shlex
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from structsim.cli.inputs import PATH, Inputs, open_output, with_inputs
+from structsim.cli.inputs import PATH, Inputs, with_inputs
 from structsim.cli.options import together
 
 if TYPE_CHECKING:
     from structsim.data.collection import Collection
     from structsim.measures.base import Measure
 
-
 _matrix_options = together(
     click.option(
-        "-o", "--output", type=PATH, help="A .npy or .csv file. By default, CSV is printed."
+        "-o",
+        "--output",
+        type=PATH,
+        help="A .npy, .npz, .csv, .tsv, .libsvm, .mtx, .phy or .mat file. Else CSV is printed.",
     ),
     click.option("--against", type=PATH, help="A second file, whose items are the columns."),
     click.option("--normalize", is_flag=True, help="Use the similarity's cosine."),
@@ -33,7 +36,7 @@ def gram(inputs: Inputs, normalize: bool, **options: Any) -> None:
     from structsim.engine import verbs
     from structsim.measures.defaults import as_kernel
 
-    items, measure = inputs.load()
+    items, others, measure = _load(inputs, options["output"], options.pop("against"))
     if measure.is_distance and inputs.measure_texts:
         [text] = inputs.measure_texts
         kernel = text if text.isalnum() else f"({text})"
@@ -43,7 +46,7 @@ def gram(inputs: Inputs, normalize: bool, **options: Any) -> None:
         )
     measure = as_kernel(measure) if measure.is_distance else measure
     measure = measure.normalized() if normalize else measure
-    _write_matrix(verbs.gram, inputs, items, measure, **options)
+    _write_matrix(verbs.gram, inputs, items, others, measure, **options)
 
 
 @click.command()
@@ -53,31 +56,77 @@ def distances(inputs: Inputs, normalize: bool, **options: Any) -> None:
     """Write the distance between every pair of items."""
     from structsim.engine import verbs
 
-    items, measure = inputs.load()
+    items, others, measure = _load(inputs, options["output"], options.pop("against"))
     if normalize and measure.is_distance:
         raise ValueError("--normalize is for similarities, and this measure is a distance: drop it")
     measure = measure.normalized() if normalize else measure
-    _write_matrix(verbs.distances, inputs, items, measure, **options)
+    _write_matrix(verbs.distances, inputs, items, others, measure, **options)
+
+
+@click.command()
+@with_inputs
+@click.option(
+    "-o", "--output", type=PATH, required=True, help="A .libsvm, .npz, .mtx or .mat file."
+)
+@click.option("--against", type=PATH, help="The training file, whose features are the columns.")
+@click.option("--normalize", is_flag=True, help="Scale each row to length 1.")
+def features(inputs: Inputs, output: Path, against: Path | None, normalize: bool) -> None:
+    """Write a feature measure's counts as a sparse matrix, for linear learners."""
+    from structsim.io import exporting
+    from structsim.measures.feature import export
+
+    exporting.check_format(output, (0, 0), sparse=True, is_square=False)
+    items, training, measure = _load(inputs, output, against)
+    if normalize:
+        measure = measure.set_params(match="dot") if hasattr(measure, "match") else measure
+        measure = measure.normalized()
+    known = export.features(measure, training, threads=inputs.threads).columns if training else None
+    found = export.features(measure, items, known, threads=inputs.threads)
+    exporting.write(output, found, items, training, measure=measure)
+    inputs.announce(items, measure)
+
+
+def _load(
+    inputs: Inputs, output: Path | None, against: Path | None
+) -> tuple["Collection", "Collection | None", "Measure"]:
+    """The second file's items choose the default measure, as they did for their own matrix."""
+    inputs.check_output(output, None, against)
+    if against is None:
+        items, measure = inputs.load()
+        return items, None, measure
+    training = inputs.read(against, inputs.target, optional=True)
+    [measure] = inputs.measures(training, against.name, most=1)
+    items = inputs.read_test(inputs.files, training, optional=training.target is not None)
+    return items, training, measure
 
 
 def _write_matrix(
     verb: Callable[..., Any],
     inputs: Inputs,
     items: "Collection",
+    others: "Collection | None",
     measure: "Measure",
     output: Path | None,
-    against: Path | None,
     dtype: str,
 ) -> None:
-    from structsim.io.writing import write_matrix
+    from structsim.engine.sinks import check_writable
+    from structsim.engine.workers import Workers
+    from structsim.io import exporting
 
-    inputs.check_output(output, (".npy", ".csv"), against)
-    others = None if against is None else inputs.read(against, None)
-    options = {"threads": inputs.threads, "dtype": dtype}
-    if output is not None and output.suffix.lower() == ".npy":
+    reference, options = others or items, {"threads": inputs.threads, "dtype": dtype}
+    if output is not None:
+        check_writable(output)
+        exporting.check_format(output, (len(items), len(reference)), False, others is None)
+    measure = measure.resolved(reference, Workers(inputs.threads))
+    if output is None:
+        matrix = verb(measure, items, others, **options)
+        exporting.write_delimited(
+            sys.stdout.buffer, exporting.described(matrix, items, others, measure)
+        )
+    elif output.suffix.lower() == ".npy":
         verb(measure, items, others, out=output, **options)
     else:
-        with open_output(output) as file:
-            matrix = verb(measure, items, others, **options)
-            write_matrix(file, matrix, items.ids, (others or items).ids)
+        exporting.write(
+            output, verb(measure, items, others, **options), items, others, measure=measure
+        )
     inputs.announce(items, measure)

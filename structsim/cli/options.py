@@ -44,7 +44,7 @@ settings = click.option(
     "settings",
     metavar="NAME=VALUE[,...]",
     multiple=True,
-    help="A parameter of the model or measure; with several values, it is tuned.",
+    help="A parameter of the model. Several values are tuned, as a measure's can be.",
 )
 tuning = together(
     click.option(

@@ -37,6 +37,7 @@ def run(group: click.Group) -> NoReturn:
         OSError,
         ImportError,
         MemoryError,
+        NotImplementedError,
     ) as error:
         note(f"error: {_reason(error)}")
         status = 2

@@ -53,9 +53,37 @@ def parse_smiles(text: str) -> Any:
     if molecule is not None:
         return molecule
     unchecked = Chem.MolFromSmiles(smiles, sanitize=False) if words[0].isascii() else None
+    raise ValueError(f"RDKit refuses {quoted(smiles)}: {_problem(unchecked, 'SMILES')}")
+
+
+def parse_block(block: str) -> Any:
+    """As ``parse_smiles``, for the molecule of an SDF record."""
+    molecule = Chem.MolFromMolBlock(block)
+    if molecule is None:
+        unchecked = Chem.MolFromMolBlock(block, sanitize=False)
+        raise ValueError(f"RDKit refuses the record: {_problem(unchecked, 'V2000 or V3000')}")
+    if not molecule.GetNumAtoms():
+        raise ValueError("the record has no atoms")
+    molecule.RemoveAllConformers()
+    return molecule
+
+
+def _problem(unchecked: Any, form: str) -> str:
     problems = Chem.DetectChemistryProblems(unchecked) if unchecked is not None else ()
-    reason = " ".join(problems[0].Message().split()) if problems else "it is not valid SMILES"
-    raise ValueError(f"RDKit refuses {quoted(smiles)}: {reason}")
+    return " ".join(problems[0].Message().split()) if problems else f"it is not valid {form}"
+
+
+def parse_each(texts: list[str], form: str, unpacked: int) -> list[Any]:
+    """Each molecule, packed from the position ``unpacked`` on; or else the reason, as text."""
+    parse, found = parse_smiles if form == "smiles" else parse_block, []
+    with quiet():
+        for position, text in enumerate(texts):
+            try:
+                molecule = parse(text)
+                found.append(molecule if position < unpacked else molecule.ToBinary())
+            except ValueError as error:
+                found.append(str(error))
+    return found
 
 
 def standardized(molecule: Any) -> Any:

@@ -25,6 +25,13 @@ class Skipped(NamedTuple):
     position: int = 0  # among all the file's records, from 0
 
 
+class Origin(NamedTuple):
+    """The files that a collection was read from, and how."""
+
+    paths: tuple[Any, ...]
+    how: tuple[str, ...]
+
+
 def is_instance(value: object, module: str, name: str) -> bool:
     """``isinstance`` for another library's class, without the cost of importing that library."""
     return isinstance(value, getattr(sys.modules.get(module), name, ()))
@@ -44,12 +51,13 @@ class Collection(ABC):
     # "classification" or "regression", where the file's format says what its target is.
     task: str | None = None
     skipped: Sequence[Skipped] = ()
+    origin: Origin | None = None
     _ids: Array | None = None
 
     def __init__(self, items: Any, *, ids: Any = None, target: Any = None) -> None:
         if isinstance(items, Collection):
             self._ids, self.target = items._ids, items.target
-            self.task, self.skipped = items.task, items.skipped
+            self.task, self.skipped, self.origin = items.task, items.skipped, items.origin
         self.annotate(ids, target)
 
     @property
@@ -85,7 +93,7 @@ class Collection(ABC):
                     f"{counted(len(self), 'item')}: give one for each item"
                 )
         if ids is not None:
-            self._ids = np.array([str(value) for value in ids], object)
+            self._ids = np.fromiter(map(str, ids), object, len(ids))
         if target is not None:
             self.target, self.task = np.asarray(target), None
         return self

@@ -13,11 +13,32 @@ from structsim.data.ragged import Selection
 
 # An RDKit molecule takes about 30 kB. Packed it takes under 1 kB, and 15 µs to unpack.
 _MOST_KEPT_UNPACKED = 8192
+# Starting a process takes as long as parsing a few thousand.
+_FEWEST_PER_PROCESS = 8192
+_PER_TASK = 1024
 
 
 def stored_form(molecule: Any, position: int) -> Any:
     """How a collection keeps a molecule that nothing else holds."""
     return molecule if position < _MOST_KEPT_UNPACKED else molecule.ToBinary()
+
+
+def parse_all(texts: list[str], form: str, processes: int) -> list[Any]:
+    """SMILES or SDF blocks in their stored form; or else the reason, as text.
+
+    RDKit holds the GIL while it parses, so a large file goes to other processes.
+    """
+    from structsim.data import chemistry
+
+    processes = min(processes, len(texts) // _FEWEST_PER_PROCESS)
+    if processes < 2:
+        return chemistry.parse_each(texts, form, _MOST_KEPT_UNPACKED)
+    from joblib import Parallel, delayed, parallel_config
+
+    runs = (texts[start : start + _PER_TASK] for start in range(0, len(texts), _PER_TASK))
+    with parallel_config("loky", n_jobs=processes, idle_worker_timeout=1):
+        parsed = Parallel()(delayed(chemistry.parse_each)(run, form, 0) for run in runs)
+    return [molecule for run in parsed for molecule in run]
 
 
 class Molecules(Graphs):

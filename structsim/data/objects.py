@@ -48,3 +48,13 @@ class Objects(Collection):
 
     def _keep(self, selection: Selection) -> None:
         self.values = self.values[selection]
+
+
+class Precomputed(Objects):
+    """A matrix from a file, in ``matrix``. Its items are the positions of its rows."""
+
+    noun = "items"
+
+    def __init__(self, matrix: Array, *, ids: Any = None, target: Any = None) -> None:
+        self.matrix = matrix
+        super().__init__(range(len(matrix)), ids=ids, target=target)

@@ -18,7 +18,7 @@ from structsim.data.collection import (
     wrong_item,
 )
 from structsim.data.labels import BadLabelError, Labels
-from structsim.data.ragged import Array, Selection, offsets_of, owner_of, select, sizes_of
+from structsim.data.ragged import Array, Selection, batches, offsets_of, owner_of, select, sizes_of
 from structsim.data.vectors import Vectors
 
 _WAY_OUT = "use set or Counter for elements, and equally long arrays for vectors"
@@ -56,6 +56,20 @@ class Sets(Collection):
         if isinstance(items, Sets):
             self.width = items.width
         super().__init__(items, ids=ids, target=target)
+
+    @classmethod
+    def from_bits(cls, packed: Array, width: int) -> Self:
+        """From rows of bytes, lowest bit first."""
+        sets, chunks = cls([]), []
+        for rows in batches(np.full(len(packed), width), 2**24):
+            sets._from_matrix(
+                np.unpackbits(packed[rows], axis=1, count=width, bitorder="little").view(bool)
+            )
+            chunks.append((sets.sizes, sets.elements.codes))
+        sizes, codes = map(np.concatenate, zip(*chunks, strict=True))
+        sets.offsets, sets.counts = offsets_of(sizes), np.ones(len(codes), np.uint8)
+        sets.elements = Labels(codes, sets.elements.values, sets.elements.value_hashes)
+        return sets
 
     def _from_list(self, items: list[Any]) -> None:
         if (matrix := _stacked_vectors(items)) is not None:

@@ -14,6 +14,7 @@ from structsim.data.collection import (
     wrong_item,
 )
 from structsim.data.ragged import Array, Selection
+from structsim.messages import quoted
 
 
 class Vectors(Collection):
@@ -31,7 +32,8 @@ class Vectors(Collection):
         rows = items.toarray() if is_sparse(items) else items
         if isinstance(items, Collection):
             rows = items.as_matrix() if hasattr(items, "as_matrix") else items
-            self.columns = getattr(items, "columns", None)
+        if (names := getattr(items, "columns", None)) is not None:
+            self.columns = [str(name) for name in names]
         rows = rows if hasattr(rows, "__array__") else self._listed(rows)
         values = as_numbers(rows) if len(rows) else np.empty((0, 0))
         if values is None or values.ndim != 2:
@@ -51,6 +53,13 @@ class Vectors(Collection):
                 f"cannot compare vectors of length {widths[0]} with vectors of length "
                 f"{widths[1]}: give both the same columns"
             )
+        if self.columns and other.columns and set(self.columns) & set(other.columns):
+            for own, theirs in zip(self.columns, other.columns, strict=False):
+                if own != theirs:
+                    raise ValueError(
+                        f"one side has the column {quoted(own)} where the other has "
+                        f"{quoted(theirs)}: give both the same columns, in the same order"
+                    )
 
     @property
     def sizes(self) -> Array:

@@ -55,14 +55,19 @@ def _write_mirrored(tile: Array, top: int, left: int, matrix: Array) -> None:
             column += 1
 
 
-@contextlib.contextmanager
-def whole_file(path: Path) -> Iterator[Path]:
-    """A temporary path that becomes ``path`` on success, and is removed otherwise."""
+def check_writable(path: Path) -> Path:
     path = path.resolve()
     if path.exists() and not path.is_file():
         raise ValueError(f"cannot write {path}: it is not a regular file, so name one")
     if not path.parent.is_dir():
         raise ValueError(f"cannot write {path.name}: create the folder {path.parent} first")
+    return path
+
+
+@contextlib.contextmanager
+def whole_file(path: Path) -> Iterator[Path]:
+    """A temporary path that becomes ``path`` on success, and is removed otherwise."""
+    path = check_writable(path)
     partial = path.with_name(f".{path.name}.{os.urandom(4).hex()}.partial")
     try:
         partial.touch()

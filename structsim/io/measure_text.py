@@ -1,4 +1,4 @@
-"""Measures written as text: ``NAME[:key=value,...]``, joined by ``+`` and ``*``."""
+"""Measures written as text: ``NAME[:key=value,...]``, joined by ``+``, ``*`` and ``**``."""
 
 import contextlib
 import dataclasses
@@ -12,10 +12,12 @@ import structsim
 from structsim.measures.algebra import Product, Scaled, Sum
 from structsim.measures.base import Measure
 from structsim.measures.derived import Normalized
+from structsim.measures.lookup import Lookup
 from structsim.messages import quoted, suggestion
 
 _WORDS = {"true": True, "false": False, "none": None}
 _PLUS = r"(?<![0-9.][eE])\+"
+_TIMES = r"(?<!\*)\*(?!\*)"
 
 
 def measure_classes() -> dict[str, type[Measure]]:
@@ -44,7 +46,7 @@ def parse_measure(text: str) -> Measure:
 
 
 def _expression(text: str) -> Any:
-    for sign, join in ((_PLUS, operator.add), (r"\*", operator.mul)):
+    for sign, join in ((_PLUS, operator.add), (_TIMES, operator.mul), (r"\*\*", operator.pow)):
         if len(terms := _split(text, sign)) > 1:
             return functools.reduce(join, map(_expression, terms))
     text = text.strip()
@@ -132,6 +134,8 @@ def _written(measure: Measure) -> str:
     if isinstance(measure, Sum | Product):
         sign = "+" if isinstance(measure, Sum) else "*"
         return f"{_spelt(measure.first)}{sign}{_spelt(measure.second)}"
+    if isinstance(measure, Lookup):
+        return "precomputed"
     if isinstance(measure, Scaled):
         return f"{measure.factor}*{_spelt(measure.measure)}"
     settings = [

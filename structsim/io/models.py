@@ -17,7 +17,7 @@ from structsim.data.ragged import Array
 from structsim.engine.machine import TooLargeError, require_memory
 from structsim.engine.sinks import whole_file
 from structsim.io.codec import decode, decode_fields, encode_fields
-from structsim.io.reading import existing
+from structsim.io.text import existing
 from structsim.messages import silenced
 
 FORMAT_VERSION = 1
@@ -39,7 +39,9 @@ def save(model: Any, path: str | os.PathLike[str]) -> None:
         )
     if not hasattr(model, (model.stored or ("n_items_",))[-1]):
         raise ValueError(f"this {type(model).__name__} is not fitted: call fit before saving it")
-    if isinstance(getattr(model, "measure", None), str):
+    if isinstance(getattr(model, "measure", None), str) or hasattr(
+        getattr(model, "items_", 0), "matrix"
+    ):
         raise ValueError("a model of a precomputed matrix has no items to save: give it a measure")
     names = ("items_", "n_items_", "chosen_", *(model.stored or ("target_",)))
     content = {

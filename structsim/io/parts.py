@@ -2,19 +2,22 @@
 
 from structsim.data.objects import Objects
 from structsim.io.records import Records, Request
-from structsim.io.table import Table
+from structsim.io.table import HEADER_ROWS, Table
 
 
-def read_records(request: Request, text: str) -> Objects:
-    """Each row is a dictionary of its cells' text, by the names in the first row."""
-    table = Table(text, request.path.name)
-    table.take_header(0)
-    target, ids = (name and table.find(name) for name in (request.target, request.id_column))
-    records = Records(request)
-    for line, cells in table.rows:
-        if len(cells) != len(table.header):
-            records.skip(line, "", f"the row has {len(cells)} cells, not {len(table.header)}")
+def read_records(request: Request, table: Table) -> Objects:
+    """Each row is a dictionary of its cells' text, by the names in the header."""
+    filled = [sum(map(bool, cells)) for _, cells in table.rows[:HEADER_ROWS]]
+    table.take_header(next(row for row, count in enumerate(filled) if 2 * count > max(filled)))
+    target, ids = table.target_and_ids(request)
+    table.describe(request, ids=ids, target=target)
+    records, faults = Records(request), table.faults(0, *range(len(table.header)))
+    for (line, cells), id, value, fault in zip(
+        table.rows, table.column(ids), table.column(target), faults, strict=True
+    ):
+        if fault:
+            records.skip(line, id, fault)
         else:
-            id, value = (cells[at] if isinstance(at, int) else "" for at in (ids, target))
-            records.keep(dict(zip(table.header, cells, strict=True)), id, value)
-    return records.finish(Objects(records.items), request.target is not None)
+            padded = cells + [""] * (len(table.header) - len(cells))
+            records.keep(dict(zip(table.header, padded, strict=False)), id, value)
+    return records.finish(Objects(records.items), target is not None)

@@ -4,13 +4,12 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
 from structsim.data.collection import Collection, Skipped
 from structsim.data.ragged import Array
-from structsim.learn.targets import has_fractions
 from structsim.messages import counted, notify, quoted
 
 Items = TypeVar("Items", bound=Collection)
@@ -19,6 +18,24 @@ NUMBER = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?")
 _WHOLE = re.compile(r"[+-]?[0-9]{1,18}")
 _THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2},[0-9]{3}")
 MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "?"}
+
+
+class NoSuchColumnError(ValueError):
+    """A column, property or attribute that the file lacks."""
+
+
+class Entries(NamedTuple):
+    """For each record: its line, its text, id and target, and any fault that is known already."""
+
+    lines: list[int]
+    texts: list[str]
+    ids: list[str]
+    targets: list[str]
+    faults: list[str]
+
+    @classmethod
+    def of(cls, lines: list[int], texts: list[str], ids: list[str] | None = None) -> "Entries":
+        return cls(lines, texts, ids or [""] * len(lines), [""] * len(lines), [""] * len(lines))
 
 
 @dataclass(frozen=True)
@@ -32,13 +49,17 @@ class Request:
     kind: str | None
     strict: bool
     skip_masked: bool = False
+    threads: int | None = None
+    task: str | None = None
+    # How the file was read, for ``inspect``.
+    found: list[str] = field(default_factory=list)
 
     def refuse_columns(self, form: str, target_too: bool = True) -> None:
         """For formats that have no named columns."""
         names = ["column", "id_column", *["target"] * target_too]
         for name in names:
             if (value := getattr(self, name)) is not None:
-                raise ValueError(
+                raise NoSuchColumnError(
                     f"{self.path.name} is {form}, which has no column {quoted(value)}: "
                     f"leave out the {name.replace('_', ' ')}"
                 )
@@ -59,6 +80,11 @@ class Records:
         self.items.append(item)
         self.targets.append(target)
 
+    def keep_all(self, entries: Entries) -> None:
+        self.items, self.targets, self.ids = entries.texts, entries.targets, entries.ids
+        if not all(self.ids):
+            self.ids = [id or str(number) for number, id in enumerate(self.ids, 1)]
+
     def skip(self, line: int, id: str, reason: object) -> None:
         if self.request.strict:
             raise ValueError(f"{self.request.path.name}, line {line}: {reason}")
@@ -71,7 +97,7 @@ class Records:
 
     def finish(self, items: Items, has_target: bool, task: str | None = None) -> Items:
         """Give the collection of the kept items its ids and target, and report the rest."""
-        name = self.request.path.name
+        name, task = self.request.path.name, self.request.task or task
         first = f"line {self.skipped[0].line}: {self.skipped[0].reason}" if self.skipped else ""
         if not self.items:
             raise ValueError(f"{name} has no readable {items.noun}" + (first and f" ({first})"))
@@ -85,10 +111,33 @@ class Records:
         return items
 
 
+def is_number(cell: str) -> bool:
+    return bool(NUMBER.fullmatch(cell.replace("\N{MINUS SIGN}", "-").replace(",", ".")))
+
+
+def numbers_of(cells: Any) -> Array:
+    """Cells of text as floats, with NaN for those that are missing. A comma marks decimals."""
+    try:
+        return np.array(cells, float)
+    except ValueError:
+        cells = [cell.strip() for cell in cells]
+    for cell in cells:
+        if cell.lower() not in MISSING and not is_number(cell):
+            raise ValueError(f"{quoted(cell)} is not a number")
+    commas = [cell for cell in cells if "," in cell]
+    if commas and (
+        any("." in cell for cell in cells)
+        or (len(commas) < len(cells) / 2 and all(map(_THOUSANDS.fullmatch, commas)))
+    ):
+        raise ValueError(f"the comma in {quoted(commas[0])} could mark decimals or thousands")
+    plain = (cell.replace("\N{MINUS SIGN}", "-").replace(",", ".") for cell in cells)
+    return np.array(["nan" if cell.lower() in MISSING else cell for cell in plain], float)
+
+
 def parse_target(cells: Sequence[str], classes: bool = False) -> Array:
     """Numbers, with NaN for blanks, if every filled cell is one. Otherwise the text itself.
 
-    Classes such as 1.1 and 1.10 are names, and stay text too.
+    Classes such as 01, 1.1 and 1.10 are names, and stay text too.
     """
     filled = {cell for cell in cells if cell.lower() not in MISSING}
     plain = {cell: cell.replace("\N{MINUS SIGN}", "-") for cell in filled}
@@ -101,6 +150,8 @@ def parse_target(cells: Sequence[str], classes: bool = False) -> Array:
                 f"the target {odd[0]!r} counts as a class: blank those cells if it means missing"
             )
         return np.array(cells, object)
+    if classes and any(re.match(r"0[0-9]|.*\.[0-9]*[1-9]", cell) for cell in filled):
+        return np.array([cell if cell in filled else "" for cell in cells], object)
     with_commas = sorted(cell for cell in plain.values() if "," in cell)
     has_points = any("." in cell for cell in filled)
     if with_commas and (has_points or all(map(_THOUSANDS.fullmatch, with_commas))):
@@ -110,5 +161,4 @@ def parse_target(cells: Sequence[str], classes: bool = False) -> Array:
         )
     if all(_WHOLE.fullmatch(plain.get(cell, "")) for cell in set(cells)):
         return np.array([int(plain[cell]) for cell in cells])
-    numbers = np.array([float(plain.get(cell, "nan").replace(",", ".")) for cell in cells])
-    return np.array(cells, object) if classes and has_fractions(numbers) else numbers
+    return np.array([float(plain.get(cell, "nan").replace(",", ".")) for cell in cells])

@@ -33,7 +33,7 @@ def describe(items: Collection) -> dict[str, Any]:
     elif isinstance(items, Series):
         content = {"points": items.values, "lengths": items.sizes}
     elif isinstance(items, Vectors):
-        content = {"rows": items.values}
+        content = {"rows": items.values, "columns": items.columns}
     else:
         content = {"values": list(items), "width": getattr(items, "width", None)}
     return {"kind": items.noun, "ids": items.ids.tolist(), **content}
@@ -51,7 +51,8 @@ def rebuild(content: dict[str, Any]) -> Collection:
     elif kind == "series":
         built = Series(_runs(content["points"], content["lengths"]))
     elif kind == "vectors":
-        built = Vectors(content["rows"])
+        built = vectors = Vectors(content["rows"])
+        vectors.columns = content["columns"]
     elif kind == "sets":
         built = sets = Sets(content["values"])
         sets.width = content["width"]

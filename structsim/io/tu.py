@@ -2,6 +2,7 @@
 
 import io
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -11,12 +12,15 @@ from structsim.data.graph_arrays import GraphArrays
 from structsim.data.graphs import Graphs
 from structsim.data.labels import Labels
 from structsim.data.ragged import Array, offsets_of
-from structsim.io.records import Request, parse_target
+from structsim.io.records import NoSuchColumnError, Request, parse_target
 from structsim.io.text import read_text
 from structsim.learn.targets import has_fractions
 from structsim.messages import counted, notify, quoted
 
 _MOST_GRAPHS_WITHOUT_NODES = 1_000_000
+_OPTIONAL = [
+    f"{of}_{what}" for of in ("graph", "node", "edge") for what in ("labels", "attributes")
+]
 
 
 class _Files:
@@ -32,9 +36,12 @@ class _Files:
     def name(self, part: str) -> str:
         return f"{self._name}_{part}.txt"
 
-    def text(self, part: str) -> str | None:
+    def path(self, part: str) -> Path | None:
         paths = (self._folder / (self.name(part) + ending) for ending in ("", ".gz"))
-        return next(map(read_text, filter(Path.is_file, paths)), None)
+        return next(filter(Path.is_file, paths), None)
+
+    def text(self, part: str) -> str | None:
+        return None if (path := self.path(part)) is None else read_text(path)
 
     def lines(self, part: str) -> list[str] | None:
         text = self.text(part)
@@ -70,11 +77,11 @@ class _Files:
         parsed = Labels.of([row[0] if len(row) == 1 else tuple(row) for row in cells])
         return parsed[written.codes]
 
-    def attributes(self, nodes: int) -> Array | None:
-        if not (lines := self.lines("node_attributes")):
+    def attributes(self, part: str, count: int, of: str) -> Array | None:
+        if not (lines := self.lines(part)):
             return None
-        self.check_count("node_attributes", len(lines), nodes, "node")
-        name = self.name("node_attributes")
+        self.check_count(part, len(lines), count, of)
+        name = self.name(part)
         try:
             values = np.loadtxt(lines, delimiter=",", ndmin=2)
         except ValueError as error:
@@ -91,6 +98,16 @@ class _Files:
             )
 
 
+def is_part(path: Path) -> bool:
+    return path.name.removesuffix(".gz").endswith("_A.txt") and any(
+        path.parent.glob("*_graph_indicator.txt*")
+    )
+
+
+def holds_data_set(folder: Path) -> bool:
+    return bool(_edge_files(folder, "") or _edge_files(folder, "*/"))
+
+
 def _edge_files(folder: Path, depth: str) -> list[Path]:
     paths = [*folder.glob(f"{depth}*_A.txt")] or [*folder.glob(f"{depth}*_A.txt.gz")]
     return [path for path in paths if not path.name.startswith("._")]
@@ -105,7 +122,11 @@ def _label(cell: str) -> int | float | str:
 
 
 def read_folder(request: Request) -> Graphs:
-    request.refuse_columns("a TU data set (its graph labels are the target)")
+    """``target`` can be ``graph_attributes``, and ``column`` makes ``edge_attributes`` the weights.
+
+    Where such a file has several columns, ``graph_attributes:2`` is the second.
+    """
+    replace(request, column=None).refuse_columns("a TU data set", target_too=False)
     files = _Files(request.path)
     graph_of = files.integers("graph_indicator", 1)[:, 0] - 1
     ends = files.integers("A", 2) - 1
@@ -115,14 +136,15 @@ def read_folder(request: Request) -> Graphs:
     graphs = int(graph_of.max(initial=-1)) + 1
     if not graphs:
         raise ValueError(f"{files.name('graph_indicator')} is empty: it needs a line for each node")
-    target, task = _target(files, graphs)
+    target, task = _target(files, graphs, request.target)
     if len(crossing := np.flatnonzero(graph_of[ends[:, 0]] != graph_of[ends[:, 1]])):
         raise ValueError(
             f"{files.name('A')}, entry {crossing[0] + 1}: the edge joins two graphs: "
             f"check it against {files.name('graph_indicator')}"
         )
     node_labels = files.labels("node_labels", len(graph_of), "node")
-    attributes = files.attributes(len(graph_of))
+    attributes = files.attributes("node_attributes", len(graph_of), "node")
+    weights = _weights(files, len(ends), request.column)
     edge_labels = files.labels("edge_labels", len(ends), "edge")
 
     # Nodes need not be listed graph by graph.
@@ -141,21 +163,54 @@ def read_folder(request: Request) -> Graphs:
         np.full(graphs, directed),
         None if node_labels is None else node_labels[nodes],
         None if edge_labels is None else edge_labels[kept],
-        node_attributes=None if attributes is None else attributes[nodes],
+        None if weights is None else weights[kept],
+        None if attributes is None else attributes[nodes],
     )
+    parts = [part for part in _OPTIONAL if files.path(part)]
+    request.found.append(f"a TU data set, with {', '.join(parts) or 'no optional file'}")
+    if weights is None and "edge_attributes" in parts:
+        request.found.append(
+            "no measure reads edge_attributes, unless the column names one as weights"
+        )
     result = Graphs(arrays, ids=range(1, graphs + 1), target=target)
     result.task = task
     return result
 
 
-def _target(files: _Files, graphs: int) -> tuple[Array | None, str | None]:
-    for part in ("graph_labels", "graph_attributes"):
-        if not (lines := files.lines(part)):
+def _chosen(files: _Files, wanted: str, parts: tuple[str, ...]) -> tuple[str, list[str]]:
+    """The file that the user names, and the cells of that column of it."""
+    part, _, number = wanted.partition(":")
+    rows = [line.split(",") for line in (part in parts and files.lines(part)) or []]
+    width = min(map(len, rows), default=0)
+    if not (number.isdecimal() and 0 < int(number) <= width) and (number or width != 1):
+        offered = [name for name in parts if files.path(name)]
+        way_out = (
+            f"choose {part}:1 to {part}:{width}"
+            if width
+            else f"it has {' and '.join(offered) or 'none'}"
+        )
+        raise NoSuchColumnError(f"the TU data set has no column {quoted(wanted)}: {way_out}")
+    return part, [row[int(number or 1) - 1].strip() for row in rows]
+
+
+def _weights(files: _Files, edges: int, wanted: str | None) -> Array | None:
+    if wanted is None:
+        return None
+    part, _ = _chosen(files, wanted, ("edge_attributes",))
+    values = files.attributes(part, edges, "edge")
+    return None if values is None else values[:, int(wanted.partition(":")[2] or 1) - 1]
+
+
+def _target(files: _Files, graphs: int, wanted: str | None) -> tuple[Array | None, str | None]:
+    parts = ("graph_labels", "graph_attributes")
+    found = [(part, files.lines(part)) for part in parts]
+    for part, lines in found if wanted is None else [_chosen(files, wanted, parts)]:
+        if not lines:
             continue
         # A spare line could be an empty last graph, but a header would shift every target.
         files.check_count(part, len(lines), graphs, "graph")
         if any("," in line for line in lines):
-            notify(f"{files.name(part)} has several columns, so it is not read as the target")
+            notify(f"{files.name(part)} has several columns, so choose the target, as {part}:1")
             continue
         target = parse_target(lines)
         are_classes = part == "graph_labels" and not has_fractions(target)

@@ -1,41 +1,96 @@
-"""Matrices and tables as CSV."""
+"""Tables and numbers as text that spreadsheets and other programs read back exactly."""
 
+import contextlib
 import csv
+import gzip
 import io
-from collections.abc import Iterable, Sequence
-from typing import Any, BinaryIO
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, BinaryIO, cast
 
 import numpy as np
 import orjson
 
+from structsim.compiled.jit import inline, jit
 from structsim.data.ragged import Array
+from structsim.engine.sinks import whole_file
 from structsim.io.records import NUMBER
 
+CLASSES, NAMES, FEATURES = "classes", "names", "features"
+_COMMA = ord(",")
 
-def _as_text(cell: str) -> str:
+
+def beside(path: Path, what: str) -> Path:
+    """Where a table that belongs to a file goes."""
+    return path.with_name(f"{path.name}.{what}.csv")
+
+
+@contextlib.contextmanager
+def new_file(path: Path) -> Iterator[BinaryIO]:
+    """It appears whole or not at all, and is gzipped if its name says so."""
+    with whole_file(path) as partial, partial.open("wb") as file:
+        if path.suffix.lower() == ".gz":
+            with gzip.GzipFile("", "wb", 3, file, mtime=0) as packed:
+                yield cast(BinaryIO, packed)
+        else:
+            yield file
+
+
+def _is_formula(cell: str) -> bool:
+    start = cell.lstrip("'").lstrip()
+    return start.startswith(("=", "+", "-", "@")) and len(start) > 1 and not NUMBER.fullmatch(start)
+
+
+def from_cell(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and _is_formula(cell) else cell
+
+
+def text_of(value: Any) -> str:
+    return str(value) if value == value else ""
+
+
+def line_of(cells: Iterable[Any], delimiter: str = ",") -> bytes:
     """A spreadsheet would run a cell that starts like a formula. An apostrophe keeps it text."""
-    risky = (
-        cell.lstrip().startswith(("=", "+", "-", "@"))
-        and len(cell) > 1
-        and not NUMBER.fullmatch(cell)
-    )
-    return f"'{cell}" if risky else cell
-
-
-def _line(cells: Iterable[Any]) -> bytes:
-    text = io.StringIO()
-    csv.writer(text).writerow([_as_text(str(cell)) if cell == cell else "" for cell in cells])
+    text, safe = io.StringIO(), (f"'{c}" if _is_formula(c) else c for c in map(text_of, cells))
+    csv.writer(text, delimiter=delimiter).writerow(safe)
     return text.getvalue().removesuffix("\r\n").encode(errors="replace")
 
 
 def write_table(file: BinaryIO, header: Sequence[str], *columns: Iterable[Any]) -> None:
-    file.writelines(_line(row) + b"\n" for row in [header, *zip(*columns, strict=True)])
+    file.write(line_of(header) + b"\n")
+    file.writelines(line_of(row) + b"\n" for row in zip(*columns, strict=True))
 
 
-def write_matrix(file: BinaryIO, matrix: Array, row_ids: Array, column_ids: Array) -> None:
-    """Ids along the top and down the side, and values in their shortest exact form."""
-    file.write(_line(["id", *column_ids]) + b"\n")
-    for id, row in zip(row_ids, np.asarray(matrix), strict=True):
-        # A JSON array is a CSV row in brackets, and orjson prints one far faster than repr does.
-        values = orjson.dumps(row, option=orjson.OPT_SERIALIZE_NUMPY)[1:-1]
-        file.write(b"%b,%b\n" % (_line([id]), values))
+def shortest(values: Array) -> bytes:
+    """The values between commas, in their shortest exact form. orjson is far faster than repr."""
+    return orjson.dumps(np.ascontiguousarray(values), option=orjson.OPT_SERIALIZE_NUMPY)[1:-1]
+
+
+def numbered(numbers: Array, values: Array, before: bytes, between: bytes) -> bytes:
+    """For each value: ``before``, its number, ``between`` and the value."""
+    if not len(values):
+        return b""
+    texts = [bytearray(shortest(array) + b",") for array in (numbers, values)]
+    joined = bytearray(sum(map(len, texts)) + len(values) * (len(before) + len(between) - 2))
+    parts = (bytearray(before), texts[0], bytearray(between), texts[1], joined)
+    _interleave(*(np.frombuffer(part, np.uint8) for part in parts))
+    return bytes(joined)
+
+
+@jit
+def _interleave(
+    before: Array, numbers: Array, between: Array, values: Array, joined: Array
+) -> None:
+    place = number = value = 0
+    while place < len(joined):
+        place, number = _append(before, numbers, number, joined, place)
+        place, value = _append(between, values, value, joined, place)
+
+
+@inline
+def _append(mark: Array, text: Array, start: int, joined: Array, place: int) -> tuple[int, int]:
+    for letter in mark:
+        joined[place], place = letter, place + 1
+    while text[start] != _COMMA:
+        joined[place], place, start = text[start], place + 1, start + 1
+    return place, start + 1

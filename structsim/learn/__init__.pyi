@@ -7,6 +7,7 @@ from .embedding import FeatureTransformer as FeatureTransformer
 from .embedding import KernelPCA as KernelPCA
 from .evaluation import compare as compare
 from .evaluation import evaluate as evaluate
+from .gaussian import GaussianProcessKernel as GaussianProcessKernel
 from .kmeans import KernelKMeans as KernelKMeans
 from .neighbours import KNeighborsClassifier as KNeighborsClassifier
 from .neighbours import KNeighborsRegressor as KNeighborsRegressor

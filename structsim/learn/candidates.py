@@ -10,11 +10,11 @@ from sklearn.model_selection import ParameterGrid
 from structsim.data.collection import Collection
 from structsim.data.ragged import Array
 from structsim.engine.contract import Comparison
+from structsim.engine.matrices import block
 from structsim.engine.sinks import MatrixSink
 from structsim.engine.tiles import run_tiles
 from structsim.engine.workers import Workers
 from structsim.learn.estimator import MeasureEstimator
-from structsim.learn.matrices import block
 from structsim.learn.sweeps import Settings
 from structsim.measures.base import Measure
 from structsim.measures.rbf import RBF

@@ -15,7 +15,6 @@ from structsim.learn.affinity import DenseAffinity
 from structsim.learn.density import Grown
 from structsim.learn.embedded import OnEmbedding
 from structsim.learn.estimator import MeasureEstimator, check_cluster_count, is_precomputed
-from structsim.learn.matrices import as_lookup
 from structsim.learn.quality import Fit
 from structsim.learn.threads import limit_library_threads
 from structsim.measures.base import Measure
@@ -71,7 +70,7 @@ def cluster(
     check_integer("max_clusters", max_clusters, 2)
     check_positive("penalty", penalty)
     workers = Workers(threads)
-    given: Any = as_lookup(X, workers) if is_precomputed(measure) else measure
+    given: Any = Lookup.of(X) if is_precomputed(measure) else measure
     check_measure(given)
     items = given.positions() if isinstance(measure, str) else given.collect(X)
     params |= {"random_state": random_state, "threads": threads}

@@ -66,7 +66,7 @@ class Grown(ClusterMixin, MeasureEstimator):  # type: ignore[misc]
         """The cluster of the nearest core item, if that is a neighbour, and otherwise -1."""
         self._check_fitted()
         if not len(self.core_sample_indices_):
-            return np.full(len(X), NOISE)
+            return np.full(len(self._new_items(X)), NOISE)
         positions, values = (found[:, 0] for found in self._nearest(X, 1))
         is_distance = self.items_ is None or self.compared(self.measure_).is_distance
         near = values <= self._limits()[0] if is_distance else values >= self._limits()[0]

@@ -92,7 +92,7 @@ class OnEmbedding(MeasureEstimator):
     def fit_estimator(self, vectors: Any) -> Self:
         """The second half, which tuning repeats for each of the estimator's settings."""
         estimator, params = clone(self.estimator), self.estimator.get_params()
-        if params.get("random_state", 0) is None:
+        if not isinstance(params.get("random_state", 0), int | np.integer):
             estimator.set_params(random_state=self.seed_)
         if self.target_ is None:
             check_cluster_count(

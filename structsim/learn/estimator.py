@@ -9,11 +9,11 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
 from structsim.data.ragged import Array
+from structsim.engine.matrices import checked_distances, checked_gram, checked_rows
 from structsim.engine.search import nearest, nearest_columns
 from structsim.engine.verbs import check_measure, check_similarity, check_symmetric, fill_matrix
 from structsim.engine.workers import Workers
 from structsim.learn import targets
-from structsim.learn.matrices import checked_distances, checked_gram, checked_rows
 from structsim.measures.base import Measure
 from structsim.messages import check_integer, counted, quoted
 
@@ -129,6 +129,11 @@ class MeasureEstimator(BaseEstimator):  # type: ignore[misc]
         if self.items_ is None:
             return checked_rows(X, self.n_items_, self.takes_distances)[:, self._columns]
         items = self.measure_.collect(X, like=self.items_)
+        if {items.noun, self.items_.noun} == {"graphs", "molecules"}:
+            raise TypeError(
+                f"the model is for {self.items_.noun}, and these are {items.noun}: "
+                "fit one on this kind of data"
+            )
         items.check_comparable(self.items_)
         return items
 

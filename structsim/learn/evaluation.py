@@ -52,6 +52,7 @@ def evaluate(
     Items with a blank target are left out.
     """
     check_integer("folds", folds, 2)
+    check_integer("random_state", random_state, 0, 2**32 - 1)
     check_integer("repeats", repeats, 1)
     check_integer("bootstrap", bootstrap, 0)
     if test is None and test_y is not None:

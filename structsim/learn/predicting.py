@@ -7,9 +7,11 @@ from sklearn.base import is_classifier
 
 from structsim.data.collection import Collection
 from structsim.data.ragged import Array
+from structsim.engine.workers import Workers
 from structsim.learn.regression import GaussianProcessRegressor
 from structsim.learn.svc import Classifier
 from structsim.learn.svm import OneClassSVM
+from structsim.messages import silenced
 
 # So many items with one reason, and none without, put the fault in the file as a whole.
 _MOST_ALIKE_FAILURES = 20
@@ -19,11 +21,12 @@ def prediction_table(model: Any, items: Collection) -> dict[str, list[Any]]:
     """The columns, from ``id`` to ``reason``. A record with no prediction has only those two."""
     found: list[tuple[int, dict[str, Array]]] = []
     failures: dict[int, ValueError] = {}
-    waiting = [(0, len(items))]
+    waiting, featureless = [(0, len(items))], np.zeros(len(items), bool)
     while waiting:
         start, stop = waiting.pop()
         try:
             found.append((start, _columns(model, items[start:stop])))
+            featureless[start:stop] = _featureless(model, items[start:stop])
         except ValueError as error:
             if stop - start > 1:
                 waiting += [((start + stop) // 2, stop), (start, (start + stop) // 2)]
@@ -45,7 +48,20 @@ def prediction_table(model: Any, items: Collection) -> dict[str, list[Any]]:
     for start, columns in found:
         for name, values in columns.items():
             table[name][places[start : start + len(values)]] = values.tolist()
+    for place in places[featureless]:
+        for name in names[1:]:
+            table[name][place] = "the measure finds no features in it" if name == "reason" else ""
     return {name: column.tolist() for name, column in table.items()}
+
+
+def _featureless(model: Any, items: Collection) -> Array | bool:
+    """Such an item is like nothing, so its prediction would be the same whatever it is."""
+    measure, workers = getattr(model, "measure_", None), Workers(model.threads)
+    if measure is None or measure.is_distance or not measure.is_normalized:
+        return False
+    with silenced():
+        own = measure.compare(measure.collect(items, model.items_), None, workers)
+    return np.asarray(own.self_values(workers)[0] == 0)
 
 
 def _columns(model: Any, items: Collection) -> dict[str, Array]:

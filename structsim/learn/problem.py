@@ -5,18 +5,18 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
-from sklearn.base import clone, is_classifier
+from sklearn.base import clone, is_classifier, is_regressor
 from sklearn.model_selection import ParameterGrid
 
 from structsim.data.collection import Collection
 from structsim.data.ragged import Array
 from structsim.engine.machine import require_memory
+from structsim.engine.matrices import block, checked_distances, checked_gram, checked_rows
 from structsim.engine.verbs import check_measure
 from structsim.engine.workers import Workers
 from structsim.learn import models, targets
 from structsim.learn.candidates import Candidate, candidates, needs_matrix
 from structsim.learn.estimator import MeasureEstimator, is_precomputed
-from structsim.learn.matrices import block, checked_distances, checked_gram, checked_rows
 from structsim.learn.search import Search, quiet_folds
 from structsim.learn.tasks import Classification, Regression, Split, Task
 from structsim.measures.duplicates import first_copies
@@ -51,12 +51,9 @@ class Problem:
         if test is not None:
             self.new_kept, new_target = _labelled(*test)
             target = _joined(target, new_target)
-        if isinstance(model, MeasureEstimator):
-            task = task or ("classification" if is_classifier(model) else "regression")
         by_format = getattr(X, "task", None) if y is None else None
-        task = task or by_format or targets.infer_task(target[: self.size])
-        if isinstance(model, str) and model in ("ridge", "gp") and target.dtype.kind in "iuf":
-            task = "regression"
+        task = _own_task(model, task, embedding, target) or by_format
+        task = task or targets.infer_task(target[: self.size])
         check_choice("task", task, targets.TASKS)
         self.task: Task
         self.grid: models.Grid
@@ -160,6 +157,26 @@ class Problem:
             inner = [self.task.splits(part, folds, seed, groups) * has_choice for part, _ in outer]
         merits = self.task.merits if scoring is None else (scoring,)
         return Search(self.task, outer, inner, self.settings, merits, self.workers)
+
+
+def _own_task(model: Any, task: str | None, embedding: str | None, target: Array) -> str | None:
+    """The task that the user gave, or that the model implies."""
+    if isinstance(model, str):
+        regresses = model in ("ridge", "gp") and target.dtype.kind in "iuf"
+        return task or ("regression" if regresses else None)
+    if not isinstance(model, MeasureEstimator) or embedding is not None:
+        raise TypeError(
+            "model must be a name or one of structsim's estimators, which takes no embedding: "
+            "wrap one of scikit-learn's in OnEmbedding"
+        )
+    own = (
+        "classification" if is_classifier(model) else "regression" if is_regressor(model) else None
+    )
+    if own is None or task not in (None, own):
+        raise ValueError(
+            f"a {type(model).__name__} is not for {task or 'targets'}: choose another model"
+        )
+    return own
 
 
 def _length(X: Any) -> int:

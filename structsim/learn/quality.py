@@ -7,11 +7,11 @@ import numpy as np
 
 from structsim.compiled.jit import jit
 from structsim.data.ragged import Array, batches
+from structsim.engine.matrices import checked_distances
 from structsim.engine.verbs import check_measure, check_symmetric
 from structsim.engine.workers import Workers
 from structsim.learn import targets
 from structsim.learn.estimator import is_precomputed
-from structsim.learn.matrices import checked_distances
 from structsim.measures.base import Measure
 from structsim.measures.lookup import Lookup
 from structsim.messages import check_choice

@@ -8,11 +8,11 @@ from sklearn.base import RegressorMixin
 
 from structsim.data.ragged import Array
 from structsim.engine.machine import require_memory
+from structsim.engine.matrices import block
 from structsim.engine.verbs import fill_matrix
 from structsim.engine.workers import Workers
 from structsim.learn import targets
 from structsim.learn.estimator import InfeasibleError, MeasureEstimator
-from structsim.learn.matrices import block
 from structsim.learn.repair import Repair, looks_indefinite, positive_part
 from structsim.learn.threads import limit_library_threads
 from structsim.measures.base import Measure

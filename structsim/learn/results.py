@@ -37,8 +37,8 @@ class Evaluation:
     """``baseline`` scores the commonest class or the mean, and for strings ``length_baseline``
     scores a linear model on the rank of their length. ``chosen`` has each fold's settings.
 
-    ``positions``, ``truth``, ``predictions`` and ``decisions`` are of the scored items, each as it
-    was first scored. So is the ``contingency`` table, whose rows are the true classes.
+    ``positions``, ``folds``, ``truth``, ``predictions`` and ``decisions`` are of the scored items,
+    as first scored. So is the ``contingency`` table, whose rows are the true classes.
     """
 
     task: str
@@ -54,6 +54,7 @@ class Evaluation:
     positive: Any
     contingency: Array | None = field(repr=False)
     positions: Array = field(repr=False)
+    folds: Array = field(repr=False)
     truth: Array = field(repr=False)
     predictions: Array = field(repr=False)
     decisions: Array | None = field(repr=False)
@@ -62,7 +63,7 @@ class Evaluation:
 
     def difference(self, other: "Evaluation") -> dict[str, Score]:
         """These scores less another's on the same folds, with paired intervals."""
-        if not np.array_equal(self.positions, other.positions) or any(
+        if not np.array_equal(self.folds, other.folds) or any(
             self.samples[name].shape != np.shape(other.samples.get(name, 0))
             for name in self.samples
         ):
@@ -127,6 +128,7 @@ def summarize(
         positive,
         contingency,
         np.concatenate([problem.kept, problem.new_kept])[scored],
+        np.repeat(range(len(outer)), [len(split[1]) for split in outer])[firsts],
         truth,
         values,
         decisions,

@@ -11,9 +11,9 @@ from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.metaestimators import available_if
 
 from structsim.data.ragged import Array, batches
+from structsim.engine.matrices import block
 from structsim.learn import solver, targets
 from structsim.learn.estimator import InfeasibleError
-from structsim.learn.matrices import block
 from structsim.learn.solver import Solution
 from structsim.learn.svm import Machine
 from structsim.measures.base import Measure

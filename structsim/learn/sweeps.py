@@ -36,7 +36,9 @@ def sweep(
 def _any_model(
     model: Any, setting: Settings, task: Task, X: Any, target: Array, new: Any, shared: Any
 ) -> Prediction:
-    return task.predicted(clone(model).set_params(**setting).fit_knowing(X, X, target), new)
+    return task.predicted(
+        clone(model).set_params(**setting).fit_knowing(X, X, task.as_given(target)), new
+    )
 
 
 def _on_embedding(
@@ -45,7 +47,7 @@ def _on_embedding(
     own = {key: value for key, value in setting.items() if not key.startswith("estimator__")}
     if (key := repr(own)) not in shared:
         embedded = clone(model).set_params(**own)
-        vectors = embedded.embed(X, target)
+        vectors = embedded.embed(X, task.as_given(target))
         shared.clear()
         shared[key] = embedded, vectors, embedded.transformer_.transform(new)
     embedded, vectors, new_vectors = shared[key]

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 
 from structsim.data.ragged import Array
+from structsim.engine.matrices import checked_gram
 from structsim.engine.workers import Workers
 from structsim.learn import targets
-from structsim.learn.matrices import checked_gram
 from structsim.messages import check_choice
 
 

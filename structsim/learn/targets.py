@@ -20,6 +20,8 @@ def as_target(values: Any, items: int) -> Array:
             "which for FASTA is 'header'"
         )
     target = np.asarray(values)
+    if target.dtype.kind == "U" and not isinstance(values, np.ndarray) and "nan" in target:
+        target = np.array(values, object)  # or a NaN among text would become a class
     if target.shape not in ((items,), (items, 1)):
         raise ValueError(
             f"the target has shape {target.shape} for {counted(items, 'item')}: "

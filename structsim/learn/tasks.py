@@ -36,6 +36,9 @@ class Task(ABC):
         splits = [(items[a], items[b]) for a, b in splitter.split(items, target, own)]
         return [split for split in splits if len(split[1]) and self.can_learn(split[0])]
 
+    def as_given(self, target: Array) -> Array:
+        return target
+
     def can_learn(self, items: Array) -> bool:
         return bool(len(items))
 
@@ -103,6 +106,9 @@ class Classification(Task):
         own = np.ones((1, len(items))) if weights is None else weights[:, items].astype(float)
         return ClassScores(self.target[items], prediction, own, self.positive)
 
+    def as_given(self, target: Array) -> Array:
+        return np.asarray(self.classes[target])
+
     def spread(self, known: Array, winners: Array, decisions: Array) -> Prediction:
         """A prediction among the ``known`` classes, as one among all."""
         if len(known) == len(self.classes):
@@ -112,13 +118,14 @@ class Classification(Task):
         return Prediction(known[winners], columns)
 
     def predicted(self, model: Any, new: Any) -> Prediction:
+        known = np.searchsorted(self.classes, model.classes_)
         if hasattr(model, "decision_function"):
             decisions = model.decision_function(new)
             winners = decisions.argmax(axis=1) if decisions.ndim == 2 else (decisions > 0) * 1
-            return self.spread(model.classes_, winners, decisions)
+            return self.spread(known, winners, decisions)
         chances = model.predict_proba(new)
         decisions = chances[:, 1] - 0.5 if chances.shape[1] == 2 else chances
-        return self.spread(model.classes_, chances.argmax(axis=1), decisions)
+        return self.spread(known, chances.argmax(axis=1), decisions)
 
     def trivial(self, split: Split) -> Prediction:
         commonest = np.bincount(self.target[split[0]]).argmax()
@@ -126,7 +133,7 @@ class Classification(Task):
 
     def from_number(self, numbers: Array, split: Split) -> Prediction:
         model = LogisticRegression(C=1e4, tol=1e-8).fit(
-            numbers[split[0], None], self.target[split[0]]
+            numbers[split[0], None], self.as_given(self.target[split[0]])
         )
         return self.predicted(model, numbers[split[1], None])
 

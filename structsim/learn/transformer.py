@@ -56,6 +56,7 @@ class GramTransformer(TransformerMixin, MeasureEstimator):  # type: ignore[misc]
         if self.center:
             changes.append(KernelCenterer().set_output(transform="default").fit(gram).transform)
             gram = changes[0](gram)
+            gram = (gram + gram.T) / 2  # far from the origin, it rounds unevenly
         if self.repair is not None:
             with limit_library_threads(self.threads):
                 gram, repair = repaired(gram, self.repair)

@@ -42,6 +42,8 @@ def tune(
     workers = Workers(threads, progress)
     problem = Problem(measure, (X, y), None, model, embedding, task, None, workers)
     problem.set_grid(grid or {}, random_state)
+    if len(getattr(problem.task, "classes", ())) == problem.size > 9:
+        raise ValueError("every item is a class of its own, so nothing is learnt: check the target")
     everything = (np.arange(problem.size), np.empty(0, int))
     search = problem.search([everything], folds, random_state, problem.groups(groups), scoring)
     for last in problem.candidates():
@@ -51,12 +53,11 @@ def tune(
     if isinstance(problem.task, Classification):
         if model in ("svm", "nu-svm"):
             fitted.set_params(probability=bool(np.bincount(target).min() > 1))
-        target = problem.task.classes[target]
     fitted.set_params(**winner.model_settings)
     if isinstance(measure, Measure):
         fitted.set_params(measure=copy.copy(measure).set_params(**winner.measure_settings))
     is_at_hand = needs_matrix(fitted) and last.settings == winner.measure_settings
     items = last.data if problem.items is None else problem.items
-    fitted.fit_knowing(last.data if is_at_hand else None, items, target)
+    fitted.fit_knowing(last.data if is_at_hand else None, items, problem.task.as_given(target))
     fitted.chosen_ = winner.model_settings | winner.measure_settings
     return fitted

@@ -1,5 +1,7 @@
 """Measures built from other measures, by the operations that keep a kernel a kernel."""
 
+import contextlib
+import numbers
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -9,6 +11,8 @@ import numpy as np
 from structsim.data.collection import Collection
 from structsim.data.objects import Objects
 from structsim.data.ragged import Array
+from structsim.data.strings import ALPHABETS, Strings
+from structsim.data.vectors import Vectors
 from structsim.engine.contract import Comparison
 from structsim.engine.verbs import check_measure, check_similarity, collect_both
 from structsim.engine.workers import Workers
@@ -22,7 +26,7 @@ from structsim.measures.comparisons import (
     refusing_overflow,
 )
 from structsim.measures.derived import ones_for
-from structsim.messages import check_function, check_integer, check_positive, quoted
+from structsim.messages import check_choice, check_function, check_integer, check_positive, quoted
 
 _MOST_STORED_CELLS = 2**25
 
@@ -30,6 +34,25 @@ _MOST_STORED_CELLS = 2**25
 def compare_items(measure: Measure, x: Any, y: Any | None, workers: Workers) -> Comparison:
     """``compare``, for items that the measure has not collected itself."""
     return measure.compare(*collect_both(measure, x, y), workers)
+
+
+def as_parts(parts: list[Any], measure: Measure, alphabet: str | None) -> list[Any]:
+    """Pieces of items as the measure takes them: text in an alphabet, and numbers as vectors."""
+    if alphabet is not None and all(isinstance(part, str) for part in parts):
+        return list(Strings(parts, alphabet))
+    if parts and all(isinstance(part, numbers.Real | str) for part in parts):
+        with contextlib.suppress(ValueError, TypeError):
+            if isinstance(measure.collect(np.zeros((1, 1))), Vectors) and not (
+                isinstance(parts[0], str) and _takes_text(measure)
+            ):
+                return [[float(part)] for part in parts]
+    return parts
+
+
+def _takes_text(measure: Measure) -> bool:
+    with contextlib.suppress(ValueError, TypeError):
+        return len(measure.collect(["a"])) == 1
+    return False
 
 
 def compare_within(
@@ -156,6 +179,12 @@ class Scaled(_Unary):
     def is_euclidean(self) -> bool:
         return self.measure.is_euclidean if self.is_distance else self.is_psd
 
+    def as_distance(self) -> Measure:
+        """The inner kernel may know its distances to more digits than its values give."""
+        if self.is_distance or self.measure.is_normalized:
+            return super().as_distance()
+        return Scaled(self.measure.as_distance(), self.factor**0.5)
+
     def _change(self, tile: Array, *_: Array) -> None:
         with refusing_overflow():
             tile *= float(self.factor)
@@ -230,7 +259,7 @@ class Part(Measure):
     """``measure`` on one part of each record: ``record[key]``, of a tuple, dictionary or row.
 
     Add or multiply several for a kernel on whole records. A part that many records share is
-    compared once.
+    compared once. ``alphabet`` says that a part's text is DNA or protein.
 
     >>> from structsim import Jaccard, Spectrum
     >>> (Part(0, Jaccard()) * Part(1, Spectrum(k=1)))(({1, 2}, "aa"), ({1}, "ab"))
@@ -239,11 +268,14 @@ class Part(Measure):
 
     key: Any
     measure: Measure
+    alphabet: str | None = None
 
     takes = Objects
 
     def check(self) -> None:
         check_measure(self.measure)
+        if self.alphabet is not None:
+            check_choice("alphabet", self.alphabet, ALPHABETS)
 
     @property
     def is_distance(self) -> bool:
@@ -266,7 +298,7 @@ class Part(Measure):
         return self.measure.is_normalized
 
     def as_distance(self) -> Measure:
-        return Part(self.key, self.measure.as_distance())
+        return Part(self.key, self.measure.as_distance(), self.alphabet)
 
     def inner_items(self, items: Any) -> Objects:
         records, parts = self.collect(items), []
@@ -280,7 +312,7 @@ class Part(Measure):
                     f"item {quoted(name)} has no part {self.key!r}, since it is {quoted(record)}: "
                     "give each item as a tuple or a dictionary that has one"
                 ) from None
-        return Objects(parts, ids=records.ids)
+        return Objects(as_parts(parts, self.measure, self.alphabet), ids=records.ids)
 
     def compare(self, x: Any, y: Any | None, workers: Workers) -> Comparison:
         parts = [self.inner_items(records) for records in sides(x, y)]

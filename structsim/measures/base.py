@@ -161,7 +161,12 @@ class Measure(Comparable):
         own = self.get_params(deep=False)
         changed = copy.copy(self)
         vars(changed).update({key: params.pop(key) for key in own if key in params})
-        for name, inner in changed.inner_measures().items():
+        inners = changed.inner_measures()
+        for key in params:
+            if len(owners := [name for name in inners if key in inners[name].get_params()]) > 1:
+                choices = " or ".join(f"{name}__{key}" for name in owners)
+                raise ValueError(f"both parts have a parameter {key!r}: write {choices}")
+        for name, inner in inners.items():
             known = inner.get_params()
             keys = [key for key in params if key.removeprefix(f"{name}__") in known]
             passed = {key.removeprefix(f"{name}__"): params.pop(key) for key in keys}

@@ -11,6 +11,7 @@ from structsim.data.ragged import Array
 from structsim.engine.verbs import check_measure, check_similarity, fill_matrix
 from structsim.engine.workers import Workers
 from structsim.measures.base import Measure
+from structsim.measures.derived import KernelDistance
 from structsim.messages import counted
 
 _ROWS_PER_TASK = 16
@@ -66,6 +67,15 @@ def check_metric(
             return Verdict(f"{axiom}: d({i}, {j}) = {matrix[i, j]:.9g}", axiom, (i, j))
     if not (verdict := _symmetry(matrix, tolerance, "d")):
         return verdict
+    slack = 0.0
+    if (
+        isinstance(measure, Measure)
+        and len(matrix)
+        and isinstance(measure.as_distance(), KernelDistance)
+    ):
+        # A difference of a kernel's values loses half its digits to the root.
+        own = measure.resolved(X, workers).compare(measure.collect(X), None, workers)
+        slack = 1e-7 * np.sqrt(np.abs(own.self_values(workers)[0]).max())
     shortcuts = workers.map(
         lambda top: _worst_shortcut(
             matrix, top, tolerance, np.empty((_ROWS_PER_TASK, len(matrix)))
@@ -75,7 +85,7 @@ def check_metric(
         seconds=len(matrix) ** 3 * 1e-10,
     )
     excess, i, k = max(shortcuts, default=(0, 0, 0))
-    if excess <= 0:
+    if excess <= slack:
         return Verdict(f"the metric axioms hold on these {len(matrix):,} items")
     j = int((matrix[i] + matrix[k]).argmin())
     return Verdict(

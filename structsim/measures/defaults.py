@@ -5,12 +5,13 @@ import numpy as np
 from structsim.data.collection import Collection
 from structsim.data.graphs import Graphs
 from structsim.data.molecules import Molecules
-from structsim.data.objects import Objects
+from structsim.data.objects import Objects, Precomputed
 from structsim.data.series import Series
 from structsim.data.strings import Strings
 from structsim.data.vectors import Vectors
 from structsim.measures.base import Measure
 from structsim.measures.graph.weisfeiler_lehman import WeisfeilerLehman
+from structsim.measures.lookup import Lookup
 from structsim.measures.molecule.morgan import Morgan
 from structsim.measures.rbf import RBF
 from structsim.measures.series.dtw import DTW
@@ -30,6 +31,8 @@ def default_measure(items: Collection) -> Measure:
         return _for_strings(items)
     if isinstance(items, Vectors):
         return Euclidean()
+    if isinstance(items, Precomputed):
+        return Lookup.of(items.matrix)
     if isinstance(items, Objects):
         raise ValueError("records have no default measure: name one for each part, with part")
     return DTW() if isinstance(items, Series) else Jaccard()

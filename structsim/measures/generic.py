@@ -151,7 +151,7 @@ class FeatureFunction(FeatureMeasure[Any]):
     """A user's feature counter as a measure, with every match.
 
     ``function(item)`` returns the item's features, such as words or tuples; or a mapping from them
-    to their counts or weights.
+    to their counts or weights; or an array of counts.
 
     >>> FeatureFunction(str.split, match="jaccard")("to be or not", "to be")
     0.5
@@ -178,11 +178,15 @@ class FeatureFunction(FeatureMeasure[Any]):
     def _sets(self, items: Collection) -> Sets:
         def counts(position: int, item: Any) -> Mapping[Any, Any]:
             found = self.function(item)
+            if hasattr(found, "items"):
+                return dict(found.items())
+            if isinstance(found, np.ndarray) and found.dtype.kind in "biuf":
+                return dict(enumerate(found.ravel().tolist()))
             if isinstance(found, str) or not isinstance(found, Iterable):
                 raise TypeError(
                     f"{self!r} gave {quoted(found)} for item {position}: it must return a list "
                     "of features, or a mapping from them to counts"
                 )
-            return found if isinstance(found, Mapping) else Counter(found)
+            return Counter(found)
 
         return Sets([counts(*entry) for entry in enumerate(items)])

@@ -5,8 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from structsim.data.collection import Collection
 from structsim.data.objects import Objects
 from structsim.data.ragged import Array
+from structsim.engine.matrices import checked_either
 from structsim.engine.workers import Workers
 from structsim.measures.pair import PairMeasure, Prepared
 
@@ -22,6 +24,11 @@ class Lookup(PairMeasure[Objects]):
     takes = Objects
     short_name = "precomputed"
 
+    @classmethod
+    def of(cls, matrix: Any) -> "Lookup":
+        checked, holds_distances = checked_either(matrix, Workers())
+        return cls(checked, holds_distances, bool((checked.diagonal() == 1).all()))
+
     @property
     def is_distance(self) -> bool:
         return self.holds_distances
@@ -29,6 +36,14 @@ class Lookup(PairMeasure[Objects]):
     @property
     def is_normalized(self) -> bool:
         return self.holds_cosines
+
+    def collect(self, items: Any, like: Any = None) -> Collection:
+        if not isinstance(items, Objects):
+            raise TypeError(
+                "this result of a precomputed matrix cannot take new items: fit the method's "
+                "own estimator with 'precomputed'"
+            )
+        return items
 
     def positions(self) -> Objects:
         return Objects(range(len(self.matrix)))

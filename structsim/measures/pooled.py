@@ -1,6 +1,5 @@
 """Measures that pool another over two items' parts: R-convolution, and point-set distances."""
 
-import numbers
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
@@ -15,6 +14,7 @@ from structsim.data.vectors import Vectors
 from structsim.engine.contract import Comparison
 from structsim.engine.verbs import check_measure, check_similarity, collect_both
 from structsim.engine.workers import Workers
+from structsim.measures.algebra import as_parts
 from structsim.measures.base import Measure, sides
 from structsim.measures.comparisons import Mapped, ZeroDiagonal
 from structsim.measures.pooling import Pooled
@@ -35,11 +35,10 @@ def _flattened(
             raise wrong_item(position, bag, "a list of parts or points")
     bags = [bag if hasattr(bag, "__len__") else list(bag) for bag in bags]
     bags = [np.asarray(bag) if hasattr(bag, "__array__") else bag for bag in bags]
-    parts = [part for bag in bags for part in bag]
-    are_numbers = parts and all(isinstance(part, numbers.Real) for part in parts)
-    if are_numbers and isinstance(measure.collect(np.zeros((1, 1))), Vectors):
-        parts = [[part] for part in parts]
-    return parts, offsets_of([len(bag) for bag in bags])
+    # A table's row holds its points as values.
+    parts = [part for bag in bags for part in (bag.values() if type(bag) is dict else bag)]
+    alphabet = getattr(items[0], "alphabet", None) if len(items) else None
+    return as_parts(parts, measure, alphabet), offsets_of([len(bag) for bag in bags])
 
 
 def _parts_compared(

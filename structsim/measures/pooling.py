@@ -48,20 +48,22 @@ class Pooled(Comparison):
         starts = self._offsets[0][rows.start : rows.stop + 1]
         other_starts = self._offsets[1][columns.start : columns.stop + 1]
         first, second = _STEPS[self._pooling]
-        across = np.full((starts[-1] - starts[0], len(other_starts) - 1), _START[first])
+        tile = np.full((len(starts) - 1, len(other_starts) - 1), _START[second])
         both_ways = self._pooling == "hausdorff"
-        down = np.full((len(starts) - 1, both_ways * (other_starts[-1] - other_starts[0])), np.inf)
-        for top in range(starts[0], starts[-1], MOST_ROWS):
-            own = slice(top, min(top + MOST_ROWS, starts[-1]))
+        down = np.full((len(tile), both_ways * (other_starts[-1] - other_starts[0])), np.inf)
+        height = MOST_ROWS * max(1, MOST_COLUMNS // max(1, other_starts[-1] - other_starts[0]))
+        for top in range(starts[0], starts[-1], height):
+            own = slice(top, min(top + height, starts[-1]))
+            items = self._owners[0][own] - rows.start
+            across = np.full((len(items), tile.shape[1]), _START[first])
             for left in range(other_starts[0], other_starts[-1], MOST_COLUMNS):
-                other = slice(left, min(left + MOST_COLUMNS, other_starts[-1]))
-                block = self._inner.tile(own, other)
-                _fold_columns(block, other_starts - left, first, across[top - starts[0] :])
+                block = self._inner.tile(
+                    own, slice(left, min(left + MOST_COLUMNS, other_starts[-1]))
+                )
+                _fold_columns(block, other_starts - left, first, across)
                 if both_ways:
-                    items = self._owners[0][own] - rows.start
                     _fold_rows(block, items, _MIN, left - other_starts[0], down)
-        tile = np.full((len(down), across.shape[1]), _START[second])
-        _fold_rows(across, self._owners[0][starts[0] : starts[-1]] - rows.start, second, 0, tile)
+            _fold_rows(across, items, second, 0, tile)
         if both_ways:
             _fold_columns(down, other_starts - other_starts[0], _MAX, tile)
         if self._pooling == "mean":

@@ -125,3 +125,26 @@ def test_measures_are_compared_in_groups_with_a_grid(run):
     assert second["difference"]["f1"]["mean"] == pytest.approx(gap)
     assert first["chosen"][0].keys() == {"C", "iterations"}
     assert "against the first" in run("evaluate", *arguments)[1]
+
+
+def test_graphs_and_molecules_are_different_kinds(run):
+    run("fit", GRAPHS, "-o", "model")
+    assert "the model is for graphs" in run("predict", "model", MOLECULES)[2]
+
+
+def test_a_record_without_features_has_no_prediction(run, write):
+    run("fit", READS, "-o", "model")
+    table = cells(run("predict", "model", write("new.fa", ">a\nAC\n>b\nACGTACGTACGTAC\n"))[1])
+    assert ("no features" in table[1, -1], table[1, 1], table[2, -1]) == (True, "", "")
+
+
+def test_new_series_need_no_column_of_classes(run, write):
+    run("fit", write("a.tsv", "1\t9\t0\t0\n2\t0\t0\t0\n" * 4), "--model", "knn", "-o", "model")
+    table = cells(run("predict", "model", write("new.tsv", "0\t0\t0\n9\t0\t0\n"))[1])
+    assert list(table[1:, 1]) == ["2", "1"]
+
+
+def test_classes_keep_their_spelling_when_the_user_says_that_they_are_classes(run, write):
+    path = write("a.csv", "smiles,y\n" + "C,1.1\nCO,1.10\nCN,01\n" * 4)
+    output = run("evaluate", path, "--target", "y", "--task", "classification", "--json")[1]
+    assert json.loads(output)["classes"] == ["01", "1.1", "1.10"]

@@ -242,15 +242,12 @@ def test_a_damaged_tu_folder_is_refused(write, changes, message):
         ("a.csv", "smiles\njunk\n", {}, "no readable molecules"),
         ("a.csv", 'smiles,y\nC,"1\nCC,2\n', {}, "line 2.*quotes"),
         ("a.csv", "smiles;y\nC;1,234\n", {"target": "y"}, "decimals or thousands"),
-        ("a.csv", "0.5,1,2\n0.7,2,3\n", {}, "fractions"),
-        ("a.tsv", "0 1 2 3 4 5 6 7 8\n" * 2, {}, "header or a series"),
-        ("a.csv", ",0,1,2\n0,1,0.5,0.6\n1,2,0.7,0.8\n", {}, "first column is not the class"),
-        ("a.tsv", "t0 t1 t2 label\n1 2 3 1\n2 3 4 2\n", {}, "first column is not the class"),
+        ("a.tsv", "0 1 2 3 4 5 6 7 8\n" * 2, {}, "header or an item"),
         ("a.fa", "ACGT\n", {}, "FASTA header"),
         ("a.fa", FASTA, {"target": "y"}, "'header'"),
         ("a.fa.gz", gzip.compress(FASTA.encode())[:-9], {}, "cut short"),
         ("a.ts", "@timeStamps true\n@data\n(1,2)\n", {}, "time stamps"),
-        ("a.sdf", "x", {}, "cannot read .sdf"),
+        ("a.sdf", "x", {}, "not valid V2000 or V3000"),
     ],
 )
 def test_a_file_that_cannot_be_read_says_why(write, name, content, options, message):

@@ -123,6 +123,7 @@ def test_a_measure_and_its_matrix_give_the_same_clusters(estimator):
     [
         (learn.KernelKMeans("precomputed", 3), np.eye(2), "3 clusters of 2 items"),
         (learn.KMedoids("precomputed", 2), np.eye(3), "looks like a kernel"),
+        (learn.KMedoids("precomputed", 2), np.eye(9, k=1) + np.eye(9, k=-1), "graph's weights"),
         (learn.DBSCAN("precomputed"), np.eye(3) - 1, "negative distance"),
         (learn.DivisiveClustering("precomputed"), np.tri(3, k=-1), "not symmetric"),
         (learn.KernelKMeans("precomputed", 0), np.eye(2), "at least 1"),

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 from sklearn import metrics
+from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import GridSearchCV, StratifiedKFold, cross_validate
 
@@ -109,7 +110,7 @@ def test_blank_targets_are_left_out_and_counted():
     target = READS.target.copy()
     target[[0, 5, 6]] = ["", None, np.nan]
     with pytest.warns(ss.StructsimWarning, match="left out 3 items"):
-        result = learn.evaluate(KERNEL, READS, target)
+        result = learn.evaluate(KERNEL, READS, target.tolist())
     assert (
         result.scores == learn.evaluate(KERNEL, READS[np.delete(np.arange(120), [0, 5, 6])]).scores
     )
@@ -150,6 +151,8 @@ def test_the_target_says_which_task(target, task):
         (None, {"task": "regression"}, "needs numbers"),
         (None, {"test": READS, "test_y": [0, 1] * 60}, "same way in both"),
         (None, {"grid": {"size": [1]}}, "no parameter 'size'"),
+        (None, {"model": learn.SVR(KERNEL), "task": "classification"}, "not for classification"),
+        ([0, 1] * 60, {"model": "gp", "task": "classification"}, "not for classification"),
         (None, {"C": [1, -1]}, "C must be positive"),
     ],
 )
@@ -267,3 +270,16 @@ def test_molecules_score_as_they_do_with_rdkit_and_scikit_learn(
     ]
     results = learn.compare(measures, ss.read(real_data / "molecules" / file, target), folds=5)
     assert [result.scores[score].mean for result in results] == pytest.approx(expected, abs=noise)
+
+
+def test_class_weights_go_to_the_classes_that_they_name():
+    model = learn.OnEmbedding(KERNEL, LogisticRegression(class_weight={1: 1000}), n_components=2)
+    assert set(learn.evaluate(KERNEL, READS, 1 + np.arange(120) % 2, model=model).predictions) == {
+        1
+    }
+
+
+def test_scores_on_other_folds_have_no_paired_difference():
+    first, second = (learn.evaluate(KERNEL, READS, C=1, random_state=seed) for seed in (0, 1))
+    with pytest.raises(ValueError, match="same folds"):
+        first.difference(second)

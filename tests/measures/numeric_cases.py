@@ -40,7 +40,7 @@ NUMERIC_CASES = [
     aligning(ss.WeightedDTW(g=0.5), replace(CHANNELS, rewrite=lambda s, _: [p[::-1] for p in s])),
     aligning(ss.WeightedDTW(window=0.2, cost="euclidean", derivative=True), SLOPED),
     aligning(ss.SoftDTW(0.01), CHANNELS, naive.soft_dtw),
-    aligning(ss.SoftDTW(2, radius=1), SERIES, naive.soft_dtw),
+    aligning(ss.SoftDTW(2, radius=1), VECTORS, naive.soft_dtw),
     aligning(ss.GlobalAlignment(1.5), SERIES, naive.global_alignment),
     Case(ss.Manhattan(), VECTORS, partial(naive.norm, 1)),
     Case(ss.Euclidean(), VECTORS, partial(naive.norm, 2)),

@@ -22,6 +22,16 @@ WL = ss.WeisfeilerLehman(1)
     [
         (lambda: -1 * WL, "must be positive"),
         (lambda: WL + -1, "must be positive"),
+        (lambda: (WL + WL).set_params(iterations=2), "first__iterations or second__iterations"),
+        (lambda: ss.SoftDTW(radius=1)([0], [0, 1]), "one length"),
+        (lambda: ss.gram(ss.Subsequence(), ss.Strings(["A|C"], "dna")), "several contigs"),
+        (
+            lambda: ss.gram(
+                ss.Linear(), pd.DataFrame({"a": [1], "b": [2]}), pd.DataFrame({"b": [2], "a": [1]})
+            ),
+            "same order",
+        ),
+        (lambda: parse_measure("linear**0.5"), "whole number"),
         (lambda: WL**0.5, "whole number"),
         (lambda: WL + ss.DTW(), "only one is a distance"),
         (lambda: ss.DTW() * ss.DTW(), "RBF"),
@@ -140,3 +150,25 @@ def test_alignment_is_the_cosine_to_the_ideal_matrix(center):
     expected = np.vdot(first, second) / np.linalg.norm(first) / np.linalg.norm(second)
     assert learn.alignment(gram, classes, center=center) == pytest.approx(expected)
     assert learn.alignment(gram, ideal, center=center) == pytest.approx(expected)
+
+
+def test_parts_are_read_as_their_measure_needs():
+    reads = ss.Strings(["AACGTT", "aacgtt"], "dna")
+    assert_array_equal(ss.gram(ss.Convolution(ss.Spectrum(2), lambda s: [s[:3], s[3:]]), reads), 4)
+    table = pd.DataFrame({"age": ["1", "3"], "read": ["ACGT", "acgu"]})
+    assert (
+        ss.gram(ss.Part("age", ss.Linear()) * ss.Part("read", ss.Spectrum(4), "dna"), table)[0, 1]
+        == 3
+    )
+    assert ss.distances(ss.Hausdorff(), pd.DataFrame([[0, 0], [1, 3]]))[0, 1] == 3
+
+
+def test_counts_can_come_as_a_column_or_an_array():
+    assert ss.FeatureFunction(lambda s: pd.Series(list(s)).value_counts())("aab", "acc") == 2
+    assert ss.FeatureFunction(np.array)([3, 0, 1], [0, 3, 1]) == 1
+
+
+def test_rounding_is_no_counterexample():
+    far = np.arange(100)[:, None] / 100 + 1000
+    assert ss.check_metric(ss.Linear() + 1, far)
+    assert ss.distances(4 * ss.Linear(), [[1e9], [1e9 + 1]])[0, 1] == 2

@@ -20,7 +20,7 @@ RANDOM = np.random.default_rng(0)
         (ss.DTW(0), naive.dtw),
         (ss.DTW(window=0.1, cost="euclidean"), naive.dtw),
         (ss.WeightedDTW(20), naive.dtw),
-        (ss.SoftDTW(0.001, 7), naive.soft_dtw),
+        (ss.SoftDTW(0.001), naive.soft_dtw),
         (ss.GlobalAlignment(20), naive.global_alignment),
     ],
 )

@@ -144,7 +144,7 @@ class SoftDTW(_AllAlignments):
     """The soft-DTW divergence: s(x, y) - (s(x, x) + s(y, y)) / 2 (Blondel et al., 2021).
 
     s is -gamma log of the sum over all alignments of exp(-summed squared difference / gamma). As
-    gamma falls, it tends to the square of ``DTW``, whose band it shares. It is never below 0.
+    gamma falls, it tends to the square of ``DTW``, whose band it takes on equally long series.
 
     >>> round(SoftDTW()([0], [2]), 4)
     4.0
@@ -163,6 +163,16 @@ class SoftDTW(_AllAlignments):
     @property
     def is_distance(self) -> bool:
         return True
+
+    def prepare_sides(self, collections: list[Series], workers: Workers) -> list[Aligned]:
+        lengths = np.concatenate([items.sizes for items in collections])
+        # A pair's band would be wider than its series' own, and the difference fall below 0.
+        if (self.radius, self.window) != (None, None) and lengths.min() < lengths.max():
+            raise ValueError(
+                f"SoftDTW takes a band only on series of one length, and these have "
+                f"{lengths.min():,} to {lengths.max():,} points: drop the band, or use DTW"
+            )
+        return super().prepare_sides(collections, workers)
 
     @property
     def _rule(self) -> AllPaths:

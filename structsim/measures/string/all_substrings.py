@@ -55,6 +55,8 @@ class AllSubstrings(PairMeasure[Strings]):
         return coded(*(strings.ungapped() for strings in collections))
 
     def pairs(self, x: Coded, y: Coded) -> Array:
+        if _steps(x, y) > 2 * _steps(y, x) + 1e5:
+            return self.pairs(y, x).T
         return self._values(x, y, np.empty((len(x), len(y))))
 
     def own_values(self, x: Coded) -> Array:
@@ -86,7 +88,11 @@ class AllSubstrings(PairMeasure[Strings]):
         return float(max(x.sizes.max(), y.sizes.max())) ** 3 if self.decay == 1 else 0
 
     def seconds_per_pair(self, x: Strings, y: Strings) -> float:
-        return 2e-8 + 4e-9 * mean_length(y)
+        return 2e-8 + 4e-9 * min(mean_length(x), mean_length(y))
+
+
+def _steps(indexed: Coded, walked: Coded) -> int:
+    return 15 * len(indexed.codes) + len(indexed) * len(walked.codes)
 
 
 @jit

@@ -9,8 +9,8 @@ import numpy as np
 from structsim.compiled.hashing import combined
 from structsim.compiled.jit import jit
 from structsim.data.collection import LARGEST_VALUE
-from structsim.data.ragged import Array, offsets_of
-from structsim.data.strings import NO_LETTER, Strings
+from structsim.data.ragged import Array, offsets_of, owner_of
+from structsim.data.strings import BREAK, NO_LETTER, Strings
 from structsim.engine.contract import Comparison
 from structsim.engine.machine import available_memory, require_memory
 from structsim.engine.workers import Workers
@@ -19,7 +19,7 @@ from structsim.measures.feature.counts import Counts
 from structsim.measures.feature.measure import FeatureMeasure
 from structsim.measures.string.letters import coded, survey
 from structsim.measures.string.subsequence_pairs import SubsequencePairs
-from structsim.messages import check_fraction, check_integer
+from structsim.messages import check_fraction, check_integer, quoted
 
 _MOST_LISTED = 10**7
 _BYTES_PER_FEATURE = 40
@@ -57,9 +57,18 @@ class Subsequence(FeatureMeasure[Strings]):
     def _shortest(self) -> int:
         return self.min_length or self.length
 
+    def check_items(self, x: Strings, y: Strings) -> None:
+        for strings in (x, y) if x.alphabet != "text" else ():
+            for place in np.flatnonzero(strings.values == ord(BREAK)):
+                raise ValueError(
+                    f"item {quoted(strings.ids[owner_of(strings.offsets, place)])} has several "
+                    "contigs, which a subsequence would span: compare the contigs, or use Spectrum"
+                )
+
     def compare(self, x: Strings, y: Strings | None, workers: Workers) -> Comparison:
         """A small alphabet has few subsequences, which are quicker to list than to match."""
         collections = sides(x, y)
+        self.check_items(x, collections[-1])
         pairs = SubsequencePairs(self.length, float(self.decay), self._shortest)
         if self.match != "dot" or self._listing_is_faster(collections, pairs):
             return super().compare(x, y, workers)

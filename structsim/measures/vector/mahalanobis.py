@@ -5,7 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from structsim.data.collection import as_numbers, first_unusable
+from structsim.data.collection import as_numbers
 from structsim.data.ragged import Array, batches
 from structsim.data.vectors import Vectors
 from structsim.engine.machine import require_memory
@@ -37,7 +37,11 @@ class Mahalanobis(Euclidean):
         matrix = as_numbers(self.covariance)
         if matrix is None or matrix.ndim != 2 or len(matrix) != matrix.shape[1]:
             raise ValueError("covariance must be 'auto' or a square matrix of numbers")
-        if first_unusable(np.sqrt(np.abs(matrix))) is not None or not np.allclose(matrix, matrix.T):
+        own = np.sqrt(np.abs(matrix.diagonal()))
+        if (
+            not (np.abs(matrix - matrix.T) <= 1e-6 * np.outer(own, own)).all()
+            or own.sum() == np.inf
+        ):
             raise ValueError("the covariance must be finite and symmetric")
 
     @property

@@ -8,7 +8,6 @@ from structsim.compiled.jit import jit
 from structsim.data.collection import Collection, as_numbers, is_sparse
 from structsim.data.ragged import Array
 from structsim.engine.workers import Workers
-from structsim.measures.lookup import Lookup
 
 _BLOCK = 64
 _LIKE_DISTANCES = (
@@ -18,6 +17,10 @@ _LIKE_DISTANCES = (
 _LIKE_KERNEL = (
     "the matrix has no zero diagonal, so it looks like a kernel and not like distances: "
     "pass distances(measure, X)"
+)
+_LIKE_GRAPH = (
+    "the matrix is sparse or mostly 0, so it looks like a graph's weights and not like distances: "
+    "pass it to SpectralClustering('precomputed'), or give a measure"
 )
 
 
@@ -83,24 +86,27 @@ def checked_gram(value: Any, workers: Workers, affinity: bool = False) -> Array:
 
 def checked_distances(value: Any, workers: Workers) -> Array:
     if is_sparse(value):
-        raise TypeError("a sparse matrix would put its missing pairs at distance 0: give a measure")
+        raise ValueError(_LIKE_GRAPH)
     matrix = _checked_symmetric(value, workers)
     if matrix.diagonal().any() and not _is_hollow(matrix):
         raise ValueError(_LIKE_KERNEL)
     if matrix.min() < -1e-7 * matrix.max():
         row = matrix.min(axis=1).argmin()
         raise ValueError(f"row {row} of the matrix holds a negative distance: correct it")
+    # Items at distance 0 are equally far from all others, and unlinked nodes are not.
+    zeros = np.flatnonzero(matrix[0] == 0)
+    is_mostly_zero = len(zeros) > 4 and np.count_nonzero(matrix) <= 0.6 * matrix.size
+    if is_mostly_zero and not np.allclose(matrix[zeros[:64]], matrix[0], rtol=0.5):
+        raise ValueError(_LIKE_GRAPH)
     return matrix
 
 
-def as_lookup(value: Any, workers: Workers) -> Lookup:
-    """A matrix of either kind as a measure. Distances are known by their zero diagonal."""
+def checked_either(value: Any, workers: Workers) -> tuple[Array, bool]:
+    """A matrix of either kind, and whether it holds distances, as its zero diagonal shows."""
     matrix = _checked_symmetric(value, workers)
-    return (
-        Lookup(checked_distances(value, workers), True)
-        if _is_hollow(matrix)
-        else Lookup(matrix, False)
-    )
+    if _is_hollow(matrix) or not matrix.diagonal().any():
+        return checked_distances(value, workers), True
+    return matrix, False
 
 
 def block(matrix: Array, rows: Array, columns: Array) -> Array:

@@ -1,0 +1,77 @@
+"""Targets from a second table."""
+
+import numpy as np
+
+from structsim.data.collection import Collection
+from structsim.io.records import is_number, parse_target
+from structsim.io.table import Table
+from structsim.messages import counted, notify, quoted
+
+
+def join_targets(items: Collection, table: Table, target: str | None, classes: bool) -> str:
+    """By the column that holds most of the items' ids; a lone column goes by order. Says how."""
+    records = [*items.ids, *(record.id for record in items.skipped)]
+    known = set(records)
+    if not table.take_header_naming(target):
+        _guess_header(table, known, len(records))
+    values = None if target is None else table.find(target)
+    filled = [column for column in range(table.width) if any(table.column(column))]
+    if len(filled) == 1:
+        return _join_by_order(items, table, filled[0], classes)
+    matches = {c: len(known & set(table.column(c))) for c in filled if c != values}
+    ids = max(matches, key=matches.__getitem__)
+    keys = table.column(ids)
+    # Record numbers would match a column that counts from 0, one row off.
+    are_numbered = known == set(map(str, range(1, len(records) + 1)))
+    if not matches[ids] or (are_numbered and not known >= set(keys)):
+        raise ValueError(
+            f"no column of {table.name} holds the items' ids, such as {quoted(records[0])}: "
+            "give both files the same ids, and name the items' with id_column= (--id-column)"
+        )
+    if values is None:
+        if len(others := [column for column in filled if column != ids]) > 1:
+            shown = ", ".join(map(table.title, others[:8]))
+            raise ValueError(f"{table.name} has several columns ({shown}): name one as the target")
+        [values] = others
+    found: dict[str, str] = {}
+    for (line, _), key, value, fault in zip(
+        table.rows, keys, table.column(values), table.faults(ids, values), strict=True
+    ):
+        if fault or (key and value and found.get(key, "") not in ("", value)):
+            reason = fault or f"the id {quoted(key)} stood before with another target: keep one"
+            raise ValueError(f"{table.name}, line {line}: {reason}")
+        found[key] = value or found.get(key, "")
+    for unmatched, noun, lack in (
+        ([id for id in items.ids if id not in found], "item", "a row, whose target is blank"),
+        ([key for key in found if key and key not in known], "row", "an item"),
+    ):
+        if unmatched:
+            count, first = counted(len(unmatched), noun), quoted(unmatched[0])
+            notify(f"{table.name}: {count} without {lack} (first id: {first})")
+    items.annotate(target=parse_target([found.get(id, "") for id in items.ids], classes))
+    return f"target: column {table.title(values)} of {table.name}, by the ids in {table.title(ids)}"
+
+
+def _guess_header(table: Table, ids: set[str], records: int) -> None:
+    rows = [cells for _, cells in table.rows[:20]]
+    if table.width == 1:
+        has_header = len(table.rows) == records + 1 and table.column(0).count(rows[0][0]) == 1
+        if has_header and not is_number(rows[0][0]):
+            table.take_header(0)
+        return
+    first = next((n for n, cells in enumerate(rows) if ids & set(cells)), 1)
+    above = [sum(map(bool, cells)) for cells in rows[:first]]
+    if above and not any(map(is_number, rows[header := above.index(max(above))])):
+        table.take_header(header)
+
+
+def _join_by_order(items: Collection, table: Table, column: int, classes: bool) -> str:
+    cells, records = table.column(column), len(items) + len(items.skipped)
+    if len(cells) != records:
+        raise ValueError(
+            f"{table.name} has {counted(len(cells), 'target')} and no ids, for "
+            f"{counted(records, 'record')}: add a column of ids"
+        )
+    kept = np.delete(np.array(cells, object), [record.position for record in items.skipped])
+    items.annotate(target=parse_target(kept.tolist(), classes))
+    return f"target: the only column of {table.name}, in order"

@@ -1,0 +1,128 @@
+"""Time series from the UCR and UEA archives' ``.ts`` and ``.arff`` files."""
+
+import io
+import re
+from collections import Counter
+from typing import Any
+
+import numpy as np
+
+from structsim.data.collection import UNUSABLE, first_unusable
+from structsim.data.ragged import Array
+from structsim.data.series import Series
+from structsim.io.records import Records, Request, numbers_of
+from structsim.io.table import Table
+from structsim.messages import counted, notify
+
+
+def read_ts(request: Request, text: str) -> Series:
+    """``@`` tags, then one series on each line: channels between colons, and the target last."""
+    request.refuse_columns("a .ts file (its last field is the target)")
+    request.found.append("a .ts file")
+    data = re.search(r"^[ \t]*@data[ \t]*$", text, re.IGNORECASE | re.MULTILINE)
+    if data is None:
+        raise ValueError(f"{request.path.name} has no '@data' line: add one above the series")
+    head = text[: data.start()].lower()
+    tags = dict(re.findall(r"^[ \t]*@(\w+)[ \t]+(\S+)", head, re.MULTILINE))
+    if tags.get("timestamps") == "true":
+        raise ValueError(f"{request.path.name} has time stamps: resample it to plain values first")
+    tasks = {"classlabel": "classification", "targetlabel": "regression"}
+    task = next((task for tag, task in tasks.items() if tags.get(tag) == "true"), None)
+    length = tags.get("serieslength", "") if tags.get("equallength") == "true" else ""
+    channels = "1" if tags.get("univariate") == "true" else tags.get("dimensions", "")
+    lines = enumerate(text[data.end() :].split("\n"), head.count("\n") + 1)
+    rows = [(line, row) for line, row in lines if row.strip() and row.lstrip()[0] not in "#%"]
+    widths = Counter(row.count(":") + (task is None) for _, row in rows)
+    usual = max(widths, key=widths.__getitem__, default=1)
+    reader = SeriesRecords(request, int(channels) if channels.isdecimal() else usual)
+    for line, row in rows:
+        fields = row.split(":")
+        target = fields.pop().strip() if task else ""
+        cells = [field.split(",") for field in fields]
+        if not cells:
+            reader.records.skip(line, "", "the row has no target after a colon")
+        elif length.isdecimal() and len(cells[0]) != int(length):
+            reader.records.skip(line, "", f"the row has {len(cells[0])} points, not {length}")
+        else:
+            reader.add(line, cells, target)
+    return reader.finish(task is not None, task)
+
+
+def read_arff(request: Request, text: str) -> Series | Table:
+    """A relational attribute holds a series' channels. Without one, the file is a table."""
+    from scipy.io import arff
+
+    try:
+        rows, about = arff.loadarff(io.StringIO(text))
+    except (OSError, ValueError, LookupError, StopIteration, NotImplementedError) as error:
+        reason = str(error) or "it has no @data"
+        raise ValueError(
+            f"cannot read {request.path.name} as ARFF ({reason}): save it as CSV"
+        ) from None
+    names, types = about.names(), about.types()
+    above = text[: text.lower().find("\n@data")].count("\n") + 2
+    lines = [
+        n for n, line in enumerate(text.split("\n"), 1) if n > above and line.strip()[:1] not in "%"
+    ]
+
+    def cells(row: Any) -> list[str]:
+        return [value.decode() if isinstance(value, bytes) else str(value) for value in row]
+
+    if "relational" not in types:
+        if types[-1] == "nominal" and request.target is None:
+            names[-1] = "class"
+        numbered = [(0, names), *zip(lines, map(cells, rows.tolist()), strict=False)]
+        return Table(numbered, request.path.name, "ARFF")
+    request.refuse_columns("an ARFF file of series (its last attribute is the target)")
+    request.found.append("ARFF, with the channels in a relational attribute")
+    column, has_target = types.index("relational"), types[-1] != "relational"
+    reader = SeriesRecords(request, len(rows[0][column]) if len(rows) else 1)
+    for line, row in zip(lines, rows, strict=False):
+        reader.add(line, row[column].tolist(), cells([row[-1]])[0] if has_target else "")
+    return reader.finish(has_target, "classification" if types[-1] == "nominal" else None)
+
+
+class SeriesRecords:
+    """Turns cells into series: trailing gaps are padding, and the others are interpolated."""
+
+    def __init__(self, request: Request, channels: int = 1) -> None:
+        self.records, self._channels = Records(request), channels
+        self._lines_with_gaps: list[int] = []
+
+    def add(self, line: int, channels: Any, target: str, id: str = "") -> None:
+        try:
+            points = self._points(channels)
+        except ValueError as error:
+            self.records.skip(line, id, error)
+            return
+        gaps = np.isnan(points)
+        if gaps.any():
+            self._lines_with_gaps.append(line)
+            for values, missing in zip(points.T, gaps.T, strict=True):
+                known = np.flatnonzero(~missing)
+                values[missing] = np.interp(np.flatnonzero(missing), known, values[known])
+        self.records.keep(points, id, target)
+
+    def _points(self, channels: Any) -> Array:
+        if len(channels) != self._channels:
+            raise ValueError(
+                f"the row has {counted(len(channels), 'channel')}, not {self._channels}"
+            )
+        if len(set(map(len, channels))) > 1:
+            raise ValueError("the row's channels differ in length")
+        points = np.array([numbers_of(cells) for cells in channels]).T
+        known = ~np.isnan(points)
+        if not known.any(axis=0).all():
+            raise ValueError("the row has no values")
+        if first_unusable(points[known]) is not None:
+            raise ValueError(f"the row holds {UNUSABLE.removeprefix('NaN, ')}")
+        return points[: np.flatnonzero(known.any(axis=1))[-1] + 1]
+
+    def finish(self, has_target: bool, task: str | None) -> Series:
+        series = self.records.finish(Series(self.records.items), has_target, task)
+        if lines := self._lines_with_gaps:
+            notify(
+                f"{self.records.request.path.name}: interpolated the gaps in {len(lines):,} "
+                f"series (the first is on line {lines[0]})"
+            )
+        return series
