@@ -11,7 +11,7 @@ from threadpoolctl import threadpool_limits
 from benchmarks.harness import THREADS, measure
 
 GROUPS = ["graphs", "kernels", "paths", "strings", "sequences", "sets", "molecules"]
-GROUPS += ["series", "alignments", "vectors", "clustering", "tuning"]
+GROUPS += ["series", "alignments", "vectors", "clustering", "tuning", "files", "search"]
 
 
 def main():

@@ -8,13 +8,13 @@ import numpy as np
 import structsim as ss
 from benchmarks.harness import THREADS, Peer, Work, real_data, same_values
 
-_ITEMS, _BITS = 10_000, 2048
+_ITEMS, BITS = 10_000, 2048
 
 
-def _simsimd(packed):
+def simsimd_distances(packed, **options):
     import simsimd
 
-    return simsimd.cdist(packed, packed, metric="jaccard", dtype="bin8", threads=THREADS)
+    return simsimd.cdist(packed, packed, metric="jaccard", dtype="bin8", threads=THREADS, **options)
 
 
 def _numkong(packed):
@@ -40,24 +40,26 @@ def _agrees_above_diagonal(ours, distances):
     )
 
 
-def _fingerprints():
+def fingerprints(count=_ITEMS):
     from rdkit.Chem import rdFingerprintGenerator
 
-    generator = rdFingerprintGenerator.GetMorganGenerator(radius=2, fpSize=_BITS)
-    molecules = real_data("molecules/HIV.csv")[:_ITEMS]
+    generator = rdFingerprintGenerator.GetMorganGenerator(radius=2, fpSize=BITS)
+    molecules = real_data("molecules/HIV.csv")[:count]
     return np.array([generator.GetFingerprintAsNumPy(molecule) for molecule in molecules], bool)
 
 
 def works():
-    random_bits = np.random.default_rng(0).random((_ITEMS, _BITS)) < 0.5
-    for name, bits in (("Morgan bits of HIV", _fingerprints()), ("random, half set", random_bits)):
+    random_bits = np.random.default_rng(0).random((_ITEMS, BITS)) < 0.5
+    for name, bits in (("Morgan bits of HIV", fingerprints()), ("random, half set", random_bits)):
         packed, ours = (
             np.packbits(bits, axis=1),
             partial(ss.gram, ss.Jaccard(), ss.Sets(bits), threads=THREADS),
         )
-        title = f"Jaccard, {_ITEMS:,} × {_BITS:,}, {name}"
+        title = f"Jaccard, {_ITEMS:,} × {BITS:,}, {name}"
         yield Work(
-            title, ours, [Peer("SimSIMD", partial(_simsimd, packed), 4, _agrees_above_diagonal)]
+            title,
+            ours,
+            [Peer("SimSIMD", partial(simsimd_distances, packed), 4, _agrees_above_diagonal)],
         )
         yield Work(
             f"{title}, float32",

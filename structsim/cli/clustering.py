@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 @options.settings
 @options.seed
 @click.option("--tree", type=PATH, help="A file for a hierarchical method's tree, as Newick.")
-@click.option("-o", "--output", type=PATH, help="A .csv file. By default, the table is printed.")
+@options.csv_output
 def cluster(
     inputs: Inputs, method: str, tree: Path | None, output: Path | None, **given: Any
 ) -> None:
@@ -64,7 +64,7 @@ def run_clustering(
     from structsim import learn
     from structsim.cli.summaries import cluster_lines
 
-    if clusters is None and method not in ("components", "dbscan"):
+    if clusters is None and method not in ("components", "butina", "dbscan"):
         raise ValueError("say how many clusters to make: give --clusters a number, or auto")
     params = {key: value for key, value in given.items() if value is not None}
     params |= options.parse_settings(settings) | {"random_state": seed, "threads": inputs.threads}

@@ -2,7 +2,7 @@
 
 import click
 
-from structsim.cli import clustering, inspection, learning, matrices
+from structsim.cli import clustering, inspection, learning, matrices, searching
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
@@ -24,5 +24,8 @@ for _command in (
     learning.fit,
     learning.predict,
     clustering.cluster,
+    searching.search,
+    searching.prepare,
+    searching.pick,
 ):
     structsim.add_command(_command)

@@ -31,6 +31,8 @@ _READING = together(
         "sets, records or matrix.",
     ),
     click.option("--skip-masked", is_flag=True, help="Leave out lower-case DNA or protein."),
+    click.option("--strip-salts", is_flag=True, help="Keep each molecule's largest fragment."),
+    click.option("--neutralize", is_flag=True, help="Remove the charges that a hydrogen can."),
     click.option("--strict", is_flag=True, help="Stop at a bad record instead of skipping it."),
     click.option("--threads", type=click.IntRange(1), help="By default, every usable core."),
 )
@@ -58,6 +60,8 @@ class Inputs:
     id_column: str | None
     kind: str | None
     skip_masked: bool
+    strip_salts: bool
+    neutralize: bool
     strict: bool
     threads: int | None
     measure_texts: tuple[str, ...] = ()
@@ -108,7 +112,17 @@ class Inputs:
                 raise
             items = read(path, None, *options, **more)
             note(f"note: read without a target, since {error}")
-        return items
+        return self.cleaned(items)
+
+    def cleaned(self, items: Any) -> "Collection":
+        if self.strip_salts or self.neutralize:
+            if items.noun != "molecules":
+                raise ValueError(
+                    f"--strip-salts and --neutralize are for molecules, not {items.noun}: "
+                    "leave them out"
+                )
+            items = items.cleaned(self.strip_salts, self.neutralize)
+        return items  # type: ignore[no-any-return]
 
     def read_test(self, path: Any, training: "Collection", optional: bool = False) -> "Collection":
         """If the training file's FASTA headers were its target, so are this file's."""

@@ -1,5 +1,6 @@
 """The commands that score, fit and apply a model."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -8,6 +9,7 @@ import click
 from structsim.cli import options
 from structsim.cli.clustering import run_clustering
 from structsim.cli.inputs import PATH, Inputs, open_output, with_inputs, with_reading
+from structsim.cli.searching import open_database
 from structsim.cli.session import note
 
 if TYPE_CHECKING:
@@ -62,7 +64,8 @@ def evaluate(
             [result], scored = results, test_items or items
             columns = (scored.ids[result.positions], result.truth, result.predictions)
             write_table(file, ["id", "target", "prediction"], *columns)
-    report = Report(results, kernels, items, given["model"], given["repeats"], given["groups"])
+    grouped = given["groups"] if given["split"] in (None, "random") else given["split"]
+    report = Report(results, kernels, items, given["model"], given["repeats"], grouped)
     click.echo(report.as_json() if as_json else report.as_text())
 
 
@@ -77,11 +80,16 @@ def _tuning(
     inputs: Inputs,
     settings: tuple[str, ...],
     groups: Any,
+    split: str | None,
     seed: int,
     **given: Any,
 ) -> dict[str, Any]:
     if groups not in (None, "duplicates"):
         groups = inputs.read_column(groups)
+    if split not in (None, "random"):
+        if groups is not None:
+            raise ValueError("--split and --groups both say what stays together: give one")
+        groups = split
     grid = options.parse_grid(settings)
     return given | {"grid": grid, "groups": groups, "random_state": seed, "threads": inputs.threads}
 
@@ -105,12 +113,12 @@ def fit(inputs: Inputs, output: Path, **given: Any) -> None:
     """Tune and fit a model, or make clusters, and save the result for predict."""
     from structsim import learn
     from structsim.engine.sinks import whole_file
-    from structsim.io.models import save
+    from structsim.io.saving import save
 
     inputs.check_output(output, None)
     name = given["model"]
     shared = ("embedding", "settings", "seed")
-    tuned = ("model", "task", "scoring", "groups")
+    tuned = ("model", "task", "scoring", "groups", "split")
     taken = {*shared, *tuned} if name in options.MODELS else given.keys() - set(tuned)
     taken = {"settings", "seed"} if name == "one-class" else taken
     for key, value in given.items():
@@ -139,23 +147,38 @@ def fit(inputs: Inputs, output: Path, **given: Any) -> None:
 @click.command()
 @click.argument("model_file", metavar="MODEL", type=PATH)
 @with_reading
-@click.option("-o", "--output", type=PATH, help="A .csv file. By default, the table is printed.")
-def predict(inputs: Inputs, model_file: Path, output: Path | None) -> None:
+@click.option(
+    "--nearest-in",
+    type=PATH,
+    metavar="FILE",
+    help="The training file or its database: add each record's nearest items there.",
+)
+@click.option("--top", type=click.IntRange(1), default=1, help="How many nearest items.")
+@options.csv_output
+def predict(
+    inputs: Inputs, model_file: Path, nearest_in: Path | None, top: int, output: Path | None
+) -> None:
     """Write a saved model's prediction for every record, or the reason why there is none."""
-    from structsim.io.models import load
+    from structsim.io.saving import load
     from structsim.io.writing import write_table
     from structsim.learn.predicting import prediction_table
     from structsim.messages import counted
 
-    inputs.check_output(output, (".csv",), model_file)
+    inputs.check_output(output, (".csv",), model_file, nearest_in)
     model = load(model_file)
     if not hasattr(model, "predict"):
         raise ValueError(
             f"{model_file.name} holds a {type(model).__name__}, which predicts nothing"
         )
     items = inputs.read_like(getattr(model.set_params(threads=inputs.threads), "items_", None))
+    training = None
+    if nearest_in is not None:
+        own = replace(inputs, files=(nearest_in,))
+        training = open_database(
+            own, getattr(model, "measure_", None), getattr(model, "items_", None)
+        )
     with open_output(output) as file:
-        table = prediction_table(model, items)
+        table = prediction_table(model, items, training, top)
         write_table(file, list(table), *table.values())
     if missing := sum(map(bool, table["reason"])):
         note(f"note: no prediction for {counted(missing, 'record')}; see the column 'reason'")

@@ -1,6 +1,7 @@
 """Shared options. They name things without importing them, for a quick --help."""
 
 from collections.abc import Callable, Iterable
+from pathlib import Path
 from typing import Any
 
 import click
@@ -10,7 +11,17 @@ Command = Callable[..., None]
 MODELS = ["svm", "nu-svm", "hard-margin", "knn", "naive-bayes", "lda", "logistic", "tree", "forest"]
 MODELS += ["ridge", "gp"]
 METHODS = ["kmeans", "kmedoids", "kmedians", "embedded-kmeans", "gmm", "spectral", "ratio-cut"]
-METHODS += ["components", "dbscan", "single", "complete", "average", "centroid", "ward", "divisive"]
+METHODS += [
+    "components",
+    "butina",
+    "dbscan",
+    "single",
+    "complete",
+    "average",
+    "centroid",
+    "ward",
+    "divisive",
+]
 
 
 def together(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
@@ -30,6 +41,12 @@ def _cluster_count(_: Any, __: Any, text: str | None) -> int | str | None:
     return int(text)
 
 
+csv_output = click.option(
+    "-o",
+    "--output",
+    type=click.Path(path_type=Path),
+    help="A .csv file. By default, the table is printed.",
+)
 seed = click.option(
     "--seed", type=click.IntRange(0, 2**32 - 1), default=0, help="For the random choices."
 )
@@ -58,6 +75,11 @@ tuning = together(
         metavar="COLUMN",
         help="Keep items that share a value in one fold; or 'duplicates', for equal items.",
     ),
+    click.option(
+        "--split",
+        type=click.Choice(["random", "scaffold", "cluster"]),
+        help="Keep each scaffold, or each cluster of similar items, in one fold.",
+    ),
 )
 clustering = together(
     click.option("-k", "--clusters", callback=_cluster_count, metavar="N|auto", help="How many."),
@@ -71,7 +93,9 @@ clustering = together(
         "--penalty", type=float, help="The share of the variance that a cluster must explain."
     ),
     click.option(
-        "--threshold", type=float, help="For components: the least similarity or most distance."
+        "--threshold",
+        type=float,
+        help="For components and butina: the least similarity or most distance.",
     ),
     click.option("--eps", type=float, help="For dbscan: the most distance between neighbours."),
     click.option("--min-samples", type=click.IntRange(1), help="For dbscan; 5 by default."),

@@ -15,7 +15,7 @@ Array = NDArray[Any]
 
 REGISTER_BITS = 8 * REGISTER_BYTES
 # Whole groups of 16, and few enough for counters of eleven digits.
-_REGISTERS_PER_PASS = 2032
+MOST_COUNTED = 2032
 
 
 @inline
@@ -31,14 +31,32 @@ def add_bit_counts(block: Array, chosen: Array, padded: Array, sums: Array) -> N
 
     The block's last row must be zero. ``padded`` is room for 16 positions.
     """
-    for start in range(0, len(chosen), _REGISTERS_PER_PASS):
-        rows = chosen[start : start + _REGISTERS_PER_PASS]
+    for start in range(0, len(chosen), MOST_COUNTED):
+        rows = chosen[start : start + MOST_COUNTED]
         high, low = _count(block, rows, padded)
         for bit in range(8):
             add_to(sums, bit * REGISTER_BYTES, _unpack(low, bit), 1)
         if len(rows) > 255:
             for bit in range(8):
                 add_to(sums, bit * REGISTER_BYTES, _unpack(high, bit), 256)
+
+
+@inline
+def count_digits(block: Array, rows: Array) -> Any:
+    """How many of the rows each lane has, in eleven digits, highest first. Give whole groups."""
+    high, low = _count(block, rows, rows)
+    return high + low
+
+
+@inline
+def lanes_at_least(digits: Any, least: int) -> Any:
+    """The lanes whose count is at least that: those where subtracting it borrows nothing."""
+    zero = splat(0, digits[0])
+    full, borrow = splat(-1, zero), zero
+    for place in range(len(digits)):
+        absent, taken = digits[len(digits) - 1 - place] ^ full, splat(-((least >> place) & 1), zero)
+        borrow = (absent & taken) | (borrow & (absent | taken))
+    return borrow ^ full
 
 
 @inline
@@ -50,8 +68,9 @@ def _full_add(digit: Any, first: Any, second: Any) -> Any:
 
 @inline
 def _add_two(block: Array, group: Array, at: int, ones: Any) -> Any:
-    first = load(block, group[at] * REGISTER_BYTES, 1)
-    return _full_add(ones, first, load(block, group[at + 1] * REGISTER_BYTES, 1))
+    width = REGISTER_BYTES // block.itemsize
+    first = load(block, group[at] * width, 1)
+    return _full_add(ones, first, load(block, group[at + 1] * width, 1))
 
 
 @inline

@@ -1,5 +1,6 @@
 """The calls to RDKit: from SMILES or a molecule to one standard form, and from that to a graph."""
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -105,8 +106,34 @@ def _is_sanitized(molecule: Any) -> bool:
 
 
 def copy_of(stored: Any) -> Any:
-    """A new molecule, from a packed or an unpacked one."""
-    return Chem.Mol(stored)
+    """A new molecule, from SMILES or from a packed or an unpacked one."""
+    return parse_smiles(stored) if isinstance(stored, str) else Chem.Mol(stored)
+
+
+def cleaner(strip_salts: bool, neutralize: bool) -> Callable[[Any], Any]:
+    from rdkit.Chem.MolStandardize import rdMolStandardize
+
+    options = rdMolStandardize.CleanupParameters()
+    options.preferOrganic = options.largestFragmentChooserCountHeavyAtomsOnly = True
+    chooser, uncharger = (
+        rdMolStandardize.LargestFragmentChooser(options),
+        rdMolStandardize.Uncharger(),
+    )
+
+    def clean(molecule: Any) -> Any:
+        if strip_salts and len(Chem.GetMolFrags(molecule)) > 1:
+            molecule = chooser.choose(molecule)
+        return uncharger.uncharge(molecule) if neutralize else molecule
+
+    return clean
+
+
+def scaffold_of(molecule: Any) -> str:
+    from rdkit.Chem.Scaffolds import MurckoScaffold
+
+    flat = Chem.Mol(molecule)
+    Chem.RemoveStereochemistry(flat)
+    return str(MurckoScaffold.MurckoScaffoldSmiles(mol=flat))
 
 
 def describe_surroundings(molecule: Any, centre: int, radius: int) -> str:

@@ -105,14 +105,16 @@ class Graphs(Collection):
 
     @classmethod
     def of(cls, items: Any, like: Self | None = None) -> Self:
-        if isinstance(items, cls):
-            return items
         from structsim.data.molecules import Molecules
 
+        if isinstance(items, Molecules):
+            return Molecules.of(items, like)  # type: ignore[arg-type, return-value]
+        if isinstance(items, cls):
+            return items
         graphs = cls._listed(items, single=_is_one_graph(items))
         is_smiles = isinstance(like, Molecules) and any(isinstance(g, str) for g in graphs)
         if is_smiles or any(is_instance(graph, "rdkit.Chem", "Mol") for graph in graphs):
-            molecules: Any = Molecules(graphs)
+            molecules: Any = Molecules.of(graphs, like)  # type: ignore[arg-type]
             if like is None or like.attribute_names == USUAL:
                 return molecules  # type: ignore[no-any-return]
             graphs = molecules

@@ -1,8 +1,9 @@
 """Molecules: graphs that know their chemistry."""
 
+import copy
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -10,12 +11,18 @@ from structsim.data.collection import Collection, is_instance, wrong_item
 from structsim.data.graph_arrays import GraphArrays
 from structsim.data.graphs import Graphs
 from structsim.data.ragged import Selection
+from structsim.messages import check_flag
 
 # An RDKit molecule takes about 30 kB. Packed it takes under 1 kB, and 15 µs to unpack.
 _MOST_KEPT_UNPACKED = 8192
 # Starting a process takes as long as parsing a few thousand.
 _FEWEST_PER_PROCESS = 8192
 _PER_TASK = 1024
+
+
+class Cleaning(NamedTuple):
+    strip_salts: bool = False
+    neutralize: bool = False
 
 
 def stored_form(molecule: Any, position: int) -> Any:
@@ -47,13 +54,25 @@ class Molecules(Graphs):
     As a graph, a molecule is its heavy atoms, labelled by element, charge, aromaticity, hydrogen
     count and ring membership, and its bonds, labelled by type.
 
+    ``strip_salts`` keeps the largest fragment, and ``neutralize`` removes the charges that a
+    hydrogen can. Whatever is compared with these molecules then gets the same treatment.
+
     >>> Molecules(["CCO", "[H]OC"]).sizes
     array([3, 2])
     """
 
     noun = "molecules"
+    cleaning = Cleaning()
 
-    def __init__(self, items: Any, *, ids: Any = None, target: Any = None) -> None:
+    def __init__(
+        self,
+        items: Any,
+        *,
+        strip_salts: bool = False,
+        neutralize: bool = False,
+        ids: Any = None,
+        target: Any = None,
+    ) -> None:
         from structsim.data import chemistry
 
         stored = []
@@ -72,17 +91,36 @@ class Molecules(Graphs):
                 stored.append(stored_form(molecule, position))
         self._stored = np.fromiter(stored, object, len(stored))
         Collection.__init__(self, items, ids=ids, target=target)
+        self.cleaning = getattr(items, "cleaning", self.cleaning)
+        vars(self).update(vars(self.cleaned(strip_salts, neutralize)))
+
+    def cleaned(self, strip_salts: bool, neutralize: bool) -> Self:
+        """These molecules, with whichever of the two steps they have not had yet."""
+        from structsim.data.chemistry import cleaner, quiet
+
+        check_flag("strip_salts", strip_salts)
+        check_flag("neutralize", neutralize)
+        wanted = Cleaning(*map(max, self.cleaning, (bool(strip_salts), bool(neutralize))))
+        if wanted == self.cleaning:
+            return self
+        clean, result = cleaner(*wanted), copy.copy(self)
+        with quiet():
+            stored = [stored_form(clean(own), n) for n, own in enumerate(self.shared_molecules())]
+        result._stored = np.fromiter(stored, object, len(stored))
+        result._arrays, result.cleaning = None, wanted
+        return result
 
     @classmethod
     def from_stored(cls, stored: list[Any]) -> Self:
-        """Wrap molecules that have been through ``stored_form``."""
+        """Wrap molecules that have been through ``stored_form``, or canonical SMILES."""
         molecules = cls([])
         molecules._stored = np.fromiter(stored, object, len(stored))
         return molecules
 
     @classmethod
     def of(cls, items: Any, like: Self | None = None) -> Self:
-        return items if isinstance(items, cls) else cls(items)
+        molecules = items if isinstance(items, cls) else cls(items)
+        return molecules.cleaned(*like.cleaning) if isinstance(like, Molecules) else molecules
 
     @property
     def arrays(self) -> GraphArrays:
@@ -109,12 +147,28 @@ class Molecules(Graphs):
         """Each molecule's canonical SMILES."""
         from rdkit import Chem
 
-        return [Chem.MolToSmiles(molecule) for molecule in self.shared_molecules()]
+        return [
+            own if isinstance(own, str) else Chem.MolToSmiles(self._shared(position))
+            for position, own in enumerate(self._stored)
+        ]
+
+    def scaffolds(self) -> list[str]:
+        """Each molecule's rings and their linkers (Bemis and Murcko, 1996), without stereo.
+
+        >>> Molecules(["CCc1ccccc1", "CCO"]).scaffolds()
+        ['c1ccccc1', '']
+        """
+        from structsim.data.chemistry import scaffold_of
+
+        return list(map(scaffold_of, self.shared_molecules()))
 
     def shared_molecules(self) -> Iterator[Any]:
         """The molecules without needless copies. They must not be changed."""
-        for position, stored in enumerate(self._stored):
-            yield self._item(position) if isinstance(stored, bytes) else stored
+        return map(self._shared, range(len(self)))
+
+    def _shared(self, position: int) -> Any:
+        stored = self._stored[position]
+        return self._item(position) if isinstance(stored, bytes | str) else stored
 
     def _keep(self, selection: Selection) -> None:
         super()._keep(selection)

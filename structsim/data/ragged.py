@@ -55,3 +55,8 @@ def owners(offsets: Array) -> Array:
 
 def item_sums(offsets: Array, values: Array) -> Array:
     return np.bincount(owners(offsets), values, len(offsets) - 1)
+
+
+def check_offsets(offsets: Array, entries: int) -> None:
+    if offsets.ndim != 1 or offsets[0] or offsets[-1] != entries or (np.diff(offsets) < 0).any():
+        raise ValueError("offsets must rise from 0 to the number of entries")

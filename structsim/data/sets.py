@@ -18,7 +18,16 @@ from structsim.data.collection import (
     wrong_item,
 )
 from structsim.data.labels import BadLabelError, Labels
-from structsim.data.ragged import Array, Selection, batches, offsets_of, owner_of, select, sizes_of
+from structsim.data.ragged import (
+    Array,
+    Selection,
+    batches,
+    check_offsets,
+    offsets_of,
+    owner_of,
+    select,
+    sizes_of,
+)
 from structsim.data.vectors import Vectors
 
 _WAY_OUT = "use set or Counter for elements, and equally long arrays for vectors"
@@ -69,6 +78,16 @@ class Sets(Collection):
         sizes, codes = map(np.concatenate, zip(*chunks, strict=True))
         sets.offsets, sets.counts = offsets_of(sizes), np.ones(len(codes), np.uint8)
         sets.elements = Labels(codes, sets.elements.values, sets.elements.value_hashes)
+        return sets
+
+    @classmethod
+    def from_entries(cls, offsets: Array, elements: Labels, counts: Array) -> Self:
+        check_offsets(offsets, len(elements.codes))
+        if counts.ndim != 1 or counts.shape != elements.codes.shape:
+            raise ValueError("each element needs one count")
+        sets = cls([])
+        sets.offsets, sets.elements = offsets, elements
+        sets._set_counts(counts)
         return sets
 
     def _from_list(self, items: list[Any]) -> None:

@@ -5,6 +5,7 @@ from typing import Any, Self
 
 from structsim.data.collection import Collection
 from structsim.data.ragged import Array
+from structsim.engine.hits import Hits
 from structsim.engine.workers import Workers
 
 
@@ -38,6 +39,29 @@ class Stored(Comparison):
         return self._own
 
 
+class Scan(ABC):
+    """A search that skips the pairs which cannot be kept. Its values equal a ``Comparison``'s."""
+
+    seconds_per_row: float
+
+    @abstractmethod
+    def scan(self, rows: slice, hits: Hits, once: bool) -> None:
+        """Offer the rows' hits, but no item itself. With ``once``, each pair in one order only."""
+
+
+class Index:
+    """Reference items, with whatever a measure can work out ahead of a search among them."""
+
+    def __init__(self, measure: "Comparable", items: Any) -> None:
+        self.measure, self.items = measure, items
+
+    def against(self, x: Any | None, workers: Workers) -> Comparison | Scan:
+        """The queries are the rows. With None, they are the items themselves."""
+        if x is None:
+            return self.measure.compare(self.items, None, workers)
+        return self.measure.compare(x, self.items, workers)
+
+
 class Comparable(ABC):
     """A measure, as the engine sees it. ``y=None`` compares ``x`` with itself."""
 
@@ -62,6 +86,9 @@ class Comparable(ABC):
     @abstractmethod
     def compare(self, x: Any, y: Any | None, workers: Workers) -> Comparison:
         """Do the work that all tiles share."""
+
+    def index(self, items: Any, workers: Workers) -> Index:
+        return Index(self, items)
 
     @abstractmethod
     def bounded(self) -> "Comparable":

@@ -1,15 +1,17 @@
 """The verbs that keep only each item's best matches, and so never hold the matrix."""
 
 import threading
+from collections.abc import Callable
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import DTypeLike
 
-from structsim.compiled.jit import inline, jit
-from structsim.data.collection import Collection
 from structsim.data.ragged import Array
-from structsim.engine.contract import Comparable, Comparison, Stored
+from structsim.engine.contract import Comparable, Comparison, Scan, Stored
+from structsim.engine.database import Database
+from structsim.engine.hits import Best, Within, empty_best, empty_within, keep_tile
 from structsim.engine.machine import TooLargeError, available_memory, require_memory
 from structsim.engine.sinks import float_type
 from structsim.engine.tiles import run_tiles
@@ -22,6 +24,8 @@ if TYPE_CHECKING:
 
 # While it is found, joined and sorted into rows.
 _BYTES_PER_PAIR = 48
+_FIRST_ROOM = 2**14
+_BATCH_SECONDS = 0.02
 
 
 def nearest(
@@ -37,7 +41,7 @@ def nearest(
     """The positions in ``Y`` of the ``k`` items most like each item of ``X``, and their scores.
 
     The best comes first, and a tie goes to the lower position. Without ``Y``, an item is not its
-    own neighbour. An unbounded kernel is normalised first.
+    own neighbour. An unbounded kernel is normalised first. ``Y`` may be a ``Database``.
 
     >>> from structsim import Jaccard
     >>> nearest(Jaccard(), [{1, 2}], [{3}, {1}, {1, 2}], k=2)
@@ -45,15 +49,13 @@ def nearest(
     """
     check_integer("k", k, 1)
     dtype, workers = float_type(dtype), Workers(threads, progress)
-    measure, x, y = _searched(measure, X, Y, workers)
-    shape = (len(x), len(x if y is None else y))
-    if not len(x):
+    shape, prepare = _searched(measure, X, Y, workers)
+    if not shape[0]:
         return np.empty((0, k), np.int64), np.empty((0, k), dtype)
-    if k > (others := shape[1] - (y is None)):
+    if k > (others := shape[1] - (Y is None)):
         raise ValueError(f"k is {k}, but there are only {counted(others, 'candidate')}: lower it")
-    comparison, mirrored = measure.compare(x, y, workers), y is None and measure.is_symmetric
-    found = _best(comparison, shape, k, measure.is_distance, y is None, mirrored, workers)
-    return found[0], found[1].astype(dtype, copy=False)
+    positions, scores = _best(prepare(), k, workers)
+    return positions, scores.astype(dtype, copy=False)
 
 
 def close_pairs(
@@ -80,22 +82,11 @@ def close_pairs(
     if threshold != threshold:
         raise ValueError("threshold must be a number, not NaN")
     dtype, workers = float_type(dtype), Workers(threads, progress)
-    measure, x, y = _searched(measure, X, Y, workers)
-    shape, mirrored = (len(x), len(x if y is None else y)), y is None and measure.is_symmetric
-    sink = _Threshold(threshold, measure.is_distance, y is None, mirrored)
-    if all(shape):
-        run_tiles(measure.compare(x, y, workers), shape, mirrored, sink, workers)
-    rows, columns, values = map(np.concatenate, zip(*sink.found, strict=True))
-    sink.found.clear()
+    shape, prepare = _searched(measure, X, Y, workers)
+    if not all(shape):
+        return coo_array(shape, dtype=dtype).tocsr()
+    rows, columns, values = _Threshold(prepare(), threshold).pairs(workers)
     return coo_array((values.astype(dtype, copy=False), (rows, columns)), shape).tocsr()
-
-
-def _searched(
-    measure: Comparable, X: Any, Y: Any, workers: Workers
-) -> tuple[Comparable, Collection, Collection | None]:
-    check_measure(measure)
-    x, y = collect_both(measure, X, Y)
-    return measure.bounded().resolved(x if y is None else y, workers), x, y
 
 
 def nearest_columns(
@@ -104,96 +95,115 @@ def nearest_columns(
     """``nearest``, in a matrix that is already known."""
     if k > matrix.shape[1] - alone:
         raise ValueError(f"k is {k}, but there are only {matrix.shape[1]:,} candidates: lower it")
-    shape, unused = (len(matrix), matrix.shape[1]), (np.empty(0), np.empty(0))
-    return _best(Stored(matrix, unused), shape, k, is_distance, alone, False, workers)
+    shape, stored = (len(matrix), matrix.shape[1]), Stored(matrix, (np.empty(0), np.empty(0)))
+    return _best(_Search(stored, shape, is_distance, alone, False), k, workers)
 
 
-def _best(
-    comparison: Comparison,
-    shape: tuple[int, int],
-    k: int,
-    is_distance: bool,
-    alone: bool,
-    mirrored: bool,
-    workers: Workers,
-) -> tuple[Array, Array]:
-    """Each thread keeps its own heaps, and they are merged at the end."""
-    sign = 1.0 if is_distance else -1.0
-    what = f"keeping {k:,} neighbours of {shape[0]:,} items"
-    require_memory(40 * workers.threads * shape[0] * k, what, "lower k")
-    heaps: dict[int, tuple[Array, Array]] = {}
+@dataclass
+class _Search:
+    source: Comparison | Scan
+    shape: tuple[int, int]
+    is_distance: bool
+    alone: bool
+    # Whether each pair need be compared in one order only.
+    mirrored: bool
 
-    def sink(rows: slice, columns: slice, tile: Array) -> None:
-        if (thread := threading.get_ident()) not in heaps:
-            heaps[thread] = np.full((shape[0], k), np.inf), np.full((shape[0], k), shape[1])
-        _offer_tile(tile, rows.start, columns.start, sign, alone, mirrored, *heaps[thread])
+    def values(self, keys: Array) -> Array:
+        return keys if self.is_distance else 0.0 - keys
 
-    run_tiles(comparison, shape, mirrored, sink, workers)
+    def run(self, collect: Callable[[Callable[[Any], None]], None], workers: Workers) -> None:
+        """``collect`` gets each piece of the work, as a function that offers its hits."""
+        source, sign, rows = self.source, 1.0 if self.is_distance else -1.0, self.shape[0]
+        if isinstance(source, Comparison):
+
+            def sink(rows: slice, columns: slice, tile: Array) -> None:
+                place = (rows.start, columns.start, sign, self.alone, self.mirrored)
+                collect(lambda hits: keep_tile(hits, tile, *place, self._both_orders(hits)))
+
+            run_tiles(source, self.shape, self.mirrored, sink, workers)
+            return
+
+        def scan(start: int) -> None:
+            batch = slice(start, min(start + size, rows))
+            collect(lambda hits: source.scan(batch, hits, self.mirrored and type(hits) is Within))
+
+        size = int(min(_BATCH_SECONDS / source.seconds_per_row, rows / (8 * workers.threads))) + 1
+        seconds = rows * source.seconds_per_row
+        workers.map(scan, range(0, rows, size), label="searching", seconds=seconds)
+
+    def _both_orders(self, hits: Any) -> bool:
+        return self.mirrored and type(hits) is Best
+
+
+def _searched(
+    measure: Comparable, X: Any, Y: Any, workers: Workers
+) -> tuple[tuple[int, int], Callable[[], _Search]]:
+    """The shape, and the costly preparation, which waits until the arguments are checked."""
+    check_measure(measure)
+    given = X if Y is None else Y
+    if database := given if isinstance(given, Database) else None:
+        X, Y = (database.items, None) if Y is None else (X, database.items)
+    x, y = collect_both(measure, X.items if isinstance(X, Database) else X, Y)
+    items = x if y is None else y
+    shape = (len(x), len(items))
+
+    def prepare() -> _Search:
+        if database and items is database.items and database.is_made_for(measure):
+            index = database.index
+        else:
+            index = measure.bounded().resolved(items, workers).index(items, workers)
+        source, alone = index.against(None if y is None else x, workers), y is None
+        return _Search(source, shape, measure.is_distance, alone, alone and measure.is_symmetric)
+
+    return shape, prepare
+
+
+def _best(search: _Search, k: int, workers: Workers) -> tuple[Array, Array]:
+    """Tiles of one row go to several threads, so each keeps its own heaps until the end."""
+    (rows, columns), by_tiles = search.shape, isinstance(search.source, Comparison)
+    what = f"keeping {k:,} neighbours of {rows:,} items"
+    require_memory(40 * (workers.threads if by_tiles else 1) * rows * k, what, "lower k")
+    heaps = {} if by_tiles else {0: empty_best(rows, k, columns)}
+
+    def collect(offer: Callable[[Best], None]) -> None:
+        if (owner := threading.get_ident() * by_tiles) not in heaps:
+            heaps[owner] = empty_best(rows, k, columns)
+        offer(heaps[owner])
+
+    search.run(collect, workers)
     keys, places = map(np.hstack, zip(*heaps.values(), strict=True))
     order = np.lexsort((places, keys))[:, :k]
-    return np.take_along_axis(places, order, 1), sign * np.take_along_axis(keys, order, 1)
-
-
-@jit
-def _offer_tile(
-    tile: Array,
-    top: int,
-    left: int,
-    sign: float,
-    alone: bool,
-    mirrored: bool,
-    keys: Array,
-    places: Array,
-) -> None:
-    for row in range(len(tile)):
-        item, cells = top + row, tile[row]
-        worst = keys[item, 0]
-        for column in range(max(0, item + 1 - left) if mirrored else 0, len(cells)):
-            key, other = sign * cells[np.uint64(column)], left + column
-            if key <= worst and not (alone and other == item):
-                _offer(keys[item], places[item], key, other)
-                worst = keys[item, 0]
-            if mirrored and key <= keys[np.uint64(other), 0]:
-                _offer(keys[other], places[other], key, item)
-
-
-@inline
-def _offer(keys: Array, places: Array, key: float, place: int) -> None:
-    """The heap has its worst entry on top, which a better one replaces."""
-    if (key, place) >= (keys[0], places[0]):
-        return
-    hole = 0
-    while 2 * hole + 1 < len(keys):
-        child = 2 * hole + 1
-        if child + 1 < len(keys):
-            child += (keys[child + 1], places[child + 1]) > (keys[child], places[child])
-        if (keys[child], places[child]) <= (key, place):
-            break
-        keys[hole], places[hole], hole = keys[child], places[child], child
-    keys[hole], places[hole] = key, place
+    return np.take_along_axis(places, order, 1), search.values(np.take_along_axis(keys, order, 1))
 
 
 class _Threshold:
-    def __init__(self, threshold: float, is_distance: bool, alone: bool, mirrored: bool) -> None:
-        self._threshold, self._alone, self._mirrored = threshold, alone, mirrored
-        self._passes = np.less_equal if is_distance else np.greater_equal
-        self._room, self._lock = available_memory() // _BYTES_PER_PAIR, threading.Lock()
-        self._count = 0
-        self.found = [(np.empty(0, np.int32), np.empty(0, np.int32), np.empty(0))]
+    def __init__(self, search: _Search, threshold: float) -> None:
+        self._search, self._threshold = search, threshold
+        self._most, self._lock = available_memory() // _BYTES_PER_PAIR, threading.Lock()
+        self._count, self._room = 0, _FIRST_ROOM
+        self._found: list[tuple[Array, Array, Array]] = []
 
-    def __call__(self, rows: slice, columns: slice, tile: Array) -> None:
-        cells = np.flatnonzero(self._passes(tile, self._threshold))
-        first, second = np.divmod(cells.astype(np.int32), np.int32(tile.shape[1]))
-        first, second = first + rows.start, second + columns.start
-        if self._alone:
-            kept = first < second if self._mirrored else first != second
-            first, second, cells = first[kept], second[kept], cells[kept]
-        values = tile.take(cells)
+    def pairs(self, workers: Workers) -> list[Array]:
+        self._search.run(self._collect, workers)
+        joined = [np.concatenate(parts) for parts in zip(*self._found, strict=True)]
+        self._found.clear()
+        return joined
+
+    def _collect(self, offer: Callable[[Within], None]) -> None:
+        search = self._search
+        limit = float(self._threshold if search.is_distance else -self._threshold)
+        offer(hits := empty_within(limit, self._room))
+        count = int(hits.found[0])
         with self._lock:
-            self.found += [(first, second, values), (second, first, values)][: 1 + self._mirrored]
-            self._count += len(values) * (1 + self._mirrored)
-        if self._count > self._room:
+            self._count += count * (1 + search.mirrored)
+            self._room = max(self._room, 2 * count)
+        if self._count > self._most:
             raise TooLargeError(
-                f"more than {self._room:,} pairs pass the threshold {self._threshold}, and they "
+                f"more than {self._most:,} pairs pass the threshold {self._threshold}, and they "
                 "would not fit in memory: make it stricter, or keep each item's nearest few"
             )
+        if count > len(hits.keys):
+            offer(hits := empty_within(limit, count))
+        rows, columns = hits.rows[:count].copy(), hits.columns[:count].copy()
+        values = search.values(hits.keys[:count].copy())
+        self._found += [(rows, columns, values), (columns, rows, values)][: 1 + search.mirrored]

@@ -28,7 +28,7 @@ def encode(value: Any, arrays: dict[str, Array]) -> Any:
     """Arrays go into ``arrays``, and are named in their place."""
 
     def each(values: Any) -> list[Any]:
-        return [encode(part, arrays) for part in values]
+        return [part if type(part) is str else encode(part, arrays) for part in values]
 
     if isinstance(value, Sequence):
         return {"item": encode(Strings([value]), arrays)}
@@ -58,8 +58,8 @@ def encode(value: Any, arrays: dict[str, Array]) -> Any:
         params = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
         return {"measure": [type(value).__name__.lower(), encode_fields(params, arrays)]}
     raise TypeError(
-        f"cannot save {quoted(value)}: a model file holds no code, only plain values and "
-        "structsim's own measures. Keep this model with joblib instead"
+        f"cannot save {quoted(value)}: a saved file holds no code, only plain values and "
+        "structsim's own measures. Keep this with joblib instead"
     )
 
 
@@ -69,7 +69,7 @@ def encode_fields(fields: Mapping[str, Any], arrays: dict[str, Array]) -> dict[s
 
 def decode(value: Any, arrays: Mapping[str, Array]) -> Any:
     if isinstance(value, list):
-        return [decode(part, arrays) for part in value]
+        return [part if type(part) is str else decode(part, arrays) for part in value]
     if not isinstance(value, dict):
         return value
     [(tag, content)] = value.items()

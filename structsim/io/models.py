@@ -1,36 +1,19 @@
-"""Model files: a zip archive of ``model.json`` and ``.npy`` arrays, with no pickle in it."""
+"""What a model file holds: an estimator's parameters, and what it has learnt."""
 
-import io
-import json
-import os
 import zipfile
-import zlib
 from collections.abc import Mapping
-from importlib.metadata import version
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from structsim import learn
 from structsim.data.ragged import Array
-from structsim.engine.machine import TooLargeError, require_memory
-from structsim.engine.sinks import whole_file
+from structsim.io.archives import Format
 from structsim.io.codec import decode, decode_fields, encode_fields
-from structsim.io.text import existing
 from structsim.messages import silenced
 
-FORMAT_VERSION = 1
-_FORMAT = "structsim model"
-_DAMAGE = (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RuntimeError)
-_BAD_ARCHIVE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, MemoryError, SyntaxError)
 
-
-def save(model: Any, path: str | os.PathLike[str]) -> None:
-    """Write a fitted estimator of ``structsim.learn`` to one file, which ``load`` reads.
-
-    It holds the items that predicting needs, and so shows them to whoever has the file.
-    """
+def encoded(model: Any) -> tuple[dict[str, Any], dict[str, Array]]:
     arrays: dict[str, Array] = {}
     if _own_class(type(model).__name__) is not type(model):
         raise TypeError(
@@ -45,9 +28,6 @@ def save(model: Any, path: str | os.PathLike[str]) -> None:
         raise ValueError("a model of a precomputed matrix has no items to save: give it a measure")
     names = ("items_", "n_items_", "chosen_", *(model.stored or ("target_",)))
     content = {
-        "format": _FORMAT,
-        "version": FORMAT_VERSION,
-        "written_by": version("structsim"),
         **_encode_estimator(model, arrays),
         "fitted": encode_fields({n: getattr(model, n) for n in names if hasattr(model, n)}, arrays),
     }
@@ -56,49 +36,7 @@ def save(model: Any, path: str | os.PathLike[str]) -> None:
             _model(content, arrays)
         else:
             decode_fields(content["fitted"], arrays)
-    with (
-        whole_file(Path(os.path.expanduser(path))) as partial,
-        zipfile.ZipFile(partial, "w", zipfile.ZIP_DEFLATED) as archive,
-    ):
-        archive.writestr("model.json", json.dumps(content))
-        for name, array in arrays.items():
-            with archive.open(f"{name}.npy", "w", force_zip64=True) as file:
-                np.save(file, array, allow_pickle=False)
-
-
-def load(path: str | os.PathLike[str]) -> Any:
-    """The fitted estimator in a model file. Loading runs no code from the file."""
-    path = existing(path)
-    with path.open("rb") as file:
-        try:
-            with zipfile.ZipFile(file) as archive:
-                size = sum(member.file_size for member in archive.infolist())
-                require_memory(4 * size, f"loading {path.name}", "use a larger machine")
-                content = json.loads(archive.read("model.json"))
-                is_known = content["format"] == _FORMAT and content["version"] <= FORMAT_VERSION
-                if is_known:
-                    with silenced():
-                        return _model(content, _arrays(archive))
-                writer = content["written_by"]
-        except TooLargeError:
-            raise
-        except (*_DAMAGE, *_BAD_ARCHIVE) as error:
-            raise ValueError(
-                f"{path.name} is damaged, or is not a structsim model ({type(error).__name__}: "
-                f"{error}): copy it again, or fit it again"
-            ) from None
-    raise ValueError(
-        f"{path.name} has the model format {content['version']}, from structsim {writer}, and this "
-        f"release reads up to {FORMAT_VERSION}: upgrade structsim"
-    )
-
-
-def _arrays(archive: zipfile.ZipFile) -> dict[str, Array]:
-    return {
-        name.removesuffix(".npy"): np.load(io.BytesIO(archive.read(name)), allow_pickle=False)
-        for name in archive.namelist()
-        if name.endswith(".npy")
-    }
+    return content, arrays
 
 
 def _own_class(name: str) -> Any:
@@ -141,6 +79,7 @@ def _decode_estimator(content: dict[str, Any], arrays: Mapping[str, Array]) -> A
     return estimator.set_params(**{k: v for k, v in params.items() if k in estimator.get_params()})
 
 
+@silenced()
 def _model(content: dict[str, Any], arrays: Mapping[str, Array]) -> Any:
     model, fitted = _decode_estimator(content, arrays), content["fitted"]
     if model.stored is None:
@@ -154,3 +93,6 @@ def _model(content: dict[str, Any], arrays: Mapping[str, Array]) -> Any:
     if "chosen_" in fitted:
         model.chosen_ = decode(fitted["chosen_"], arrays)
     return model
+
+
+FORMAT = Format("model", 1, zipfile.ZIP_DEFLATED, _model)

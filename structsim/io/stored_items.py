@@ -12,7 +12,7 @@ from structsim.data.collection import Collection
 from structsim.data.graph_arrays import CARRIED, GraphArrays, GraphParts
 from structsim.data.graphs import Graphs
 from structsim.data.labels import Labels
-from structsim.data.molecules import Molecules
+from structsim.data.molecules import Cleaning, Molecules
 from structsim.data.objects import Objects
 from structsim.data.ragged import offsets_of, sizes_of
 from structsim.data.series import Series
@@ -24,7 +24,7 @@ from structsim.data.vectors import Vectors
 def describe(items: Collection) -> dict[str, Any]:
     content: dict[str, Any]
     if isinstance(items, Molecules):
-        content = {"smiles": items.smiles()}
+        content = {"smiles": items.smiles(), "cleaning": items.cleaning._asdict()}
     elif isinstance(items, Graphs):
         content = _describe_graphs(items)
     elif isinstance(items, Strings):
@@ -34,16 +34,25 @@ def describe(items: Collection) -> dict[str, Any]:
         content = {"points": items.values, "lengths": items.sizes}
     elif isinstance(items, Vectors):
         content = {"rows": items.values, "columns": items.columns}
+    elif isinstance(items, Sets):
+        elements = items.elements
+        used = np.flatnonzero(np.bincount(elements.codes))
+        codes = np.searchsorted(used, elements.codes).astype(np.min_scalar_type(len(used)))
+        content = {"elements": [elements.values[code] for code in used.tolist()], "codes": codes}
+        content |= {"counts": items.counts, "sizes": items.sizes, "width": items.width}
     else:
-        content = {"values": list(items), "width": getattr(items, "width", None)}
+        content = {"values": list(items)}
     return {"kind": items.noun, "ids": items.ids.tolist(), **content}
 
 
-def rebuild(content: dict[str, Any]) -> Collection:
+def rebuild(content: dict[str, Any], parse: bool = True) -> Collection:
+    """Without ``parse``, molecules stay SMILES until something needs them."""
     kind = content["kind"]
     built: Collection
     if kind == "molecules":
-        built = Molecules(content["smiles"])
+        smiles = list(map(str, content["smiles"]))
+        built = molecules = Molecules(smiles) if parse else Molecules.from_stored(smiles)
+        molecules.cleaning = Cleaning(**content["cleaning"])
     elif kind == "graphs":
         built = _rebuild_graphs(content)
     elif kind == "strings":
@@ -54,7 +63,8 @@ def rebuild(content: dict[str, Any]) -> Collection:
         built = vectors = Vectors(content["rows"])
         vectors.columns = content["columns"]
     elif kind == "sets":
-        built = sets = Sets(content["values"])
+        elements = Labels.of(content["elements"])[content["codes"]]
+        built = sets = Sets.from_entries(offsets_of(content["sizes"]), elements, content["counts"])
         sets.width = content["width"]
     else:
         built = Objects(content["values"])

@@ -1,3 +1,4 @@
+from .butina import Butina as Butina
 from .clustering import Clustering as Clustering
 from .clustering import cluster as cluster
 from .density import DBSCAN as DBSCAN

@@ -12,6 +12,7 @@ from structsim.engine.verbs import check_measure, fill_matrix
 from structsim.engine.workers import Workers
 from structsim.learn import models, trees
 from structsim.learn.affinity import DenseAffinity
+from structsim.learn.butina import Butina
 from structsim.learn.density import Grown
 from structsim.learn.embedded import OnEmbedding
 from structsim.learn.estimator import MeasureEstimator, check_cluster_count, is_precomputed
@@ -98,7 +99,7 @@ def cluster(
     _, model, fit, widths = best
     names = np.unique(model.labels_[model.labels_ >= 0])
     medoids = np.full(names.max(initial=-1) + 1, -1)
-    medoids[names] = fit.medoids
+    medoids[names] = model.core_sample_indices_ if isinstance(model, Butina) else fit.medoids
     mixture = getattr(model, "estimator_", None)
     chances = mixture.predict_proba(space.vectors) if hasattr(mixture, "predict_proba") else None  # type: ignore[union-attr]
     return Clustering(model.labels_, medoids, widths, model, merits, chances)

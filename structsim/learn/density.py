@@ -42,21 +42,20 @@ class Grown(ClusterMixin, MeasureEstimator):  # type: ignore[misc]
         """How near neighbours are, and how many a core item has, with itself."""
         raise NotImplementedError
 
-    def fit(self, X: Any, y: Any = None) -> Self:
-        threshold, least = self._limits()
+    def _neighbourhoods(self, X: Any) -> tuple[Array, Callable[[int], Array]]:
+        """How many neighbours each item has, and a function that lists them."""
+        threshold = self._limits()[0]
         self._remember(X)
         if self.items_ is None:
             near = self._training_matrix(X) <= threshold
             np.fill_diagonal(near, False)
-            counts = near.sum(axis=1)
+            return near.sum(axis=1), lambda row: np.flatnonzero(near[row])
+        measure = self.compared(self.measure_)
+        pairs = close_pairs(measure, self.items_, threshold=threshold, threads=self.threads)
+        return np.diff(pairs.indptr), stored_columns(pairs)
 
-            def neighbours(row: int) -> Array:
-                return np.flatnonzero(near[row])
-
-        else:
-            measure = self.compared(self.measure_)
-            pairs = close_pairs(measure, self.items_, threshold=threshold, threads=self.threads)
-            counts, neighbours = np.diff(pairs.indptr), stored_columns(pairs)  # type: ignore[assignment]
+    def fit(self, X: Any, y: Any = None) -> Self:
+        (counts, neighbours), least = self._neighbourhoods(X), self._limits()[1]
         self.core_sample_indices_ = np.flatnonzero(counts + 1 >= least)
         self._keep(self.core_sample_indices_)
         self.labels_ = grow_clusters(neighbours, counts + 1 >= least)

@@ -48,7 +48,8 @@ def evaluate(
     ``model`` is a name or an estimator. Inside each training part, ``inner_folds``-fold
     cross-validation chooses among the values in ``grid``, for the model and the measure together,
     so no scored target reaches a choice. ``C=values`` is short for ``grid={"C": values}``. Each
-    setting's matrix is built once, for all folds. Items of one of the ``groups`` stay in one fold.
+    setting's matrix is built once, for all folds. Items of one of the ``groups`` stay in one fold:
+    a value for each item, or "duplicates", "scaffold" or "cluster".
     Items with a blank target are left out.
     """
     check_integer("folds", folds, 2)

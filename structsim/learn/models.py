@@ -8,6 +8,7 @@ from typing import Any
 
 from structsim.data.collection import Collection
 from structsim.data.vectors import Vectors
+from structsim.learn.butina import Butina
 from structsim.learn.density import DBSCAN, ConnectedComponents
 from structsim.learn.embedded import OnEmbedding
 from structsim.learn.estimator import MeasureEstimator
@@ -111,6 +112,7 @@ _CLUSTERERS: dict[str, Callable[[], MeasureEstimator]] = {
     "spectral": lambda: SpectralClustering(_MATRIX),
     "ratio-cut": lambda: SpectralClustering(_MATRIX, cut="ratio"),
     "components": lambda: ConnectedComponents(_MATRIX, math.nan),
+    "butina": lambda: Butina(_MATRIX, math.nan),
     "dbscan": lambda: DBSCAN(_MATRIX),
     **{
         name: functools.partial(AgglomerativeClustering, _MATRIX, linkage=name) for name in LINKAGES
@@ -134,7 +136,7 @@ def clusterer(
         params = {"embedding": "coordinates"} | params
     if "random_state" not in known:
         params = {key: value for key, value in params.items() if key != "random_state"}
-    needed = {"components": "threshold", "dbscan": "eps"}.get(method)
+    needed = {"components": "threshold", "butina": "threshold", "dbscan": "eps"}.get(method)
     if needed and needed not in params:
         raise ValueError(
             f"the method {method} needs to know what is near: give {needed} (--{needed})"

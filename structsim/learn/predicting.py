@@ -7,6 +7,8 @@ from sklearn.base import is_classifier
 
 from structsim.data.collection import Collection
 from structsim.data.ragged import Array
+from structsim.engine.database import Database
+from structsim.engine.search import nearest
 from structsim.engine.workers import Workers
 from structsim.learn.regression import GaussianProcessRegressor
 from structsim.learn.svc import Classifier
@@ -17,7 +19,9 @@ from structsim.messages import silenced
 _MOST_ALIKE_FAILURES = 20
 
 
-def prediction_table(model: Any, items: Collection) -> dict[str, list[Any]]:
+def prediction_table(
+    model: Any, items: Collection, training: Database | None = None, top: int = 1
+) -> dict[str, list[Any]]:
     """The columns, from ``id`` to ``reason``. A record with no prediction has only those two."""
     found: list[tuple[int, dict[str, Array]]] = []
     failures: dict[int, ValueError] = {}
@@ -25,7 +29,10 @@ def prediction_table(model: Any, items: Collection) -> dict[str, list[Any]]:
     while waiting:
         start, stop = waiting.pop()
         try:
-            found.append((start, _columns(model, items[start:stop])))
+            columns = _columns(model, items[start:stop])
+            if training is not None:
+                columns |= _nearest_columns(items[start:stop], training, top, model.threads)
+            found.append((start, columns))
             featureless[start:stop] = _featureless(model, items[start:stop])
         except ValueError as error:
             if stop - start > 1:
@@ -52,6 +59,23 @@ def prediction_table(model: Any, items: Collection) -> dict[str, list[Any]]:
         for name in names[1:]:
             table[name][place] = "the measure finds no features in it" if name == "reason" else ""
     return {name: column.tolist() for name, column in table.items()}
+
+
+def _nearest_columns(
+    items: Collection, training: Database, top: int, threads: int | None
+) -> dict[str, Array]:
+    measure, columns = training.measure, {}
+    positions, values = nearest(
+        measure, items, training, k=min(top, len(training)), threads=threads
+    )
+    for rank in range(positions.shape[1]):
+        columns[f"nearest_{rank + 1}"] = training.ids[positions[:, rank]]
+        columns[f"{'distance' if measure.is_distance else 'similarity'}_{rank + 1}"] = values[
+            :, rank
+        ]
+        if training.items.target is not None:
+            columns[f"target_{rank + 1}"] = training.items.target[positions[:, rank]]
+    return columns
 
 
 def _featureless(model: Any, items: Collection) -> Array | bool:

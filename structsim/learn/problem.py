@@ -9,6 +9,7 @@ from sklearn.base import clone, is_classifier, is_regressor
 from sklearn.model_selection import ParameterGrid
 
 from structsim.data.collection import Collection
+from structsim.data.molecules import Molecules
 from structsim.data.ragged import Array
 from structsim.engine.machine import require_memory
 from structsim.engine.matrices import block, checked_distances, checked_gram, checked_rows
@@ -17,10 +18,16 @@ from structsim.engine.workers import Workers
 from structsim.learn import models, targets
 from structsim.learn.candidates import Candidate, candidates, needs_matrix
 from structsim.learn.estimator import MeasureEstimator, is_precomputed
+from structsim.learn.kmeans import KernelKMeans
+from structsim.learn.partitioning import KMedoids
 from structsim.learn.search import Search, quiet_folds
 from structsim.learn.tasks import Classification, Regression, Split, Task
+from structsim.measures.defaults import as_kernel
 from structsim.measures.duplicates import first_copies
 from structsim.messages import check_choice, check_integer, counted, notify
+
+# Five for each of the usual ten folds, which leaves room to even them out.
+_CLUSTERS = 50
 
 
 class Problem:
@@ -116,7 +123,9 @@ class Problem:
         if given is None:
             return None
         if isinstance(given, str):
-            check_choice("groups", given, ("duplicates",))
+            check_choice("groups", given, ("duplicates", "scaffold", "cluster"))
+            if given != "duplicates":
+                return self._scaffolds() if given == "scaffold" else self._clusters()
             return (self.copies() if copies is None else copies)[: self.size]
         if len(given) != self.all_items:
             raise ValueError(
@@ -127,6 +136,20 @@ class Problem:
         numbers = np.unique(values.astype(str), return_inverse=True)[1]
         # An item with no group is its own.
         return np.where(targets.blanks(values), self.size + np.arange(self.size), numbers)
+
+    def _scaffolds(self) -> Array:
+        if not isinstance(self.items, Molecules):
+            raise ValueError("only molecules have scaffolds: split by cluster instead")
+        return np.unique(self.items.scaffolds(), return_inverse=True)[1]
+
+    def _clusters(self) -> Array:
+        count, options = min(_CLUSTERS, self.size // 4 + 1), {"threads": self.workers.threads}
+        if self.items is not None:
+            kernel = as_kernel(self.measure)
+            return KernelKMeans(kernel, count, random_state=0, **options).fit_predict(self.items)  # type: ignore[no-any-return]
+        kind = KMedoids if self.model.takes_distances else KernelKMeans
+        model = kind("precomputed", count, random_state=0, **options)
+        return model.fit_predict(self.matrix[: self.size])  # type: ignore[no-any-return]
 
     def candidates(self) -> Iterator[Candidate]:
         if self.items is None:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from sklearn import model_selection
 from sklearn.linear_model import LinearRegression, LogisticRegression
+from sklearn.utils import check_random_state
 
 from structsim.data.ragged import Array
 from structsim.learn import scores, targets
@@ -32,7 +33,12 @@ class Task(ABC):
         if folds < 2:
             return []
         name = "Stratified" * (self.name == "classification") + "Group" * (own is not None)
-        splitter = getattr(model_selection, f"{name}KFold")(folds, shuffle=True, random_state=seed)
+        options = {"shuffle": True, "random_state": seed}
+        if own is not None:
+            # scikit-learn's own shuffling of groups gives up on even folds.
+            names, own = np.unique(own, return_inverse=True)
+            own, options = check_random_state(seed).permutation(len(names))[own], {}
+        splitter = getattr(model_selection, f"{name}KFold")(folds, **options)
         splits = [(items[a], items[b]) for a, b in splitter.split(items, target, own)]
         return [split for split in splits if len(split[1]) and self.can_learn(split[0])]
 

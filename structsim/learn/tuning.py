@@ -50,9 +50,8 @@ def tune(
         search.consider(last)
     winner, target = search.best[0], problem.task.target
     fitted = clone(problem.model).set_params(threads=threads)
-    if isinstance(problem.task, Classification):
-        if model in ("svm", "nu-svm"):
-            fitted.set_params(probability=bool(np.bincount(target).min() > 1))
+    if isinstance(problem.task, Classification) and model in ("svm", "nu-svm"):
+        fitted.set_params(probability=bool(np.bincount(target).min() > 1))
     fitted.set_params(**winner.model_settings)
     if isinstance(measure, Measure):
         fitted.set_params(measure=copy.copy(measure).set_params(**winner.measure_settings))

@@ -9,9 +9,10 @@ import numpy as np
 
 from structsim.data.collection import Collection
 from structsim.data.ragged import Array
-from structsim.engine.contract import Comparable, Comparison
+from structsim.engine.contract import Comparable, Comparison, Index
 from structsim.engine.verbs import fill_matrix
 from structsim.engine.workers import Workers
+from structsim.measures.pivots import PivotIndex
 from structsim.messages import check_positive, counted, notify, quoted, suggestion
 
 Items = TypeVar("Items", bound=Collection)
@@ -96,6 +97,9 @@ class Measure(Comparable):
     ) -> Array | None:
         """``gram(x, y) @ weights()``, if there is a quicker way to it than through the matrix."""
         return None
+
+    def index(self, items: Any, workers: Workers) -> Index:
+        return (PivotIndex if self.is_distance and self.is_metric else Index)(self, items)
 
     def normalized(self) -> "Measure":
         """The cosine k(x, y) / sqrt(k(x, x) k(y, y)), and 0 for an item with no features."""

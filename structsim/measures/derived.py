@@ -1,6 +1,7 @@
 """Measures made from one similarity: its cosine, and the distances that it gives."""
 
 import math
+from abc import abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -10,15 +11,28 @@ import numpy as np
 from structsim.compiled.jit import jit
 from structsim.data.collection import Collection
 from structsim.data.ragged import Array
-from structsim.engine.contract import Comparison
+from structsim.engine.contract import Comparison, Index, Scan
 from structsim.engine.verbs import check_similarity
 from structsim.engine.workers import Workers
 from structsim.measures.base import Measure
 from structsim.measures.comparisons import Mapped, ZeroDiagonal
+from structsim.measures.feature.bit_search import BitScan
 
 _ROUNDING = 1e-9
 # Sums of real weights, taken in another order, differ by about this much.
 _LAST_DIGITS = 2e-15
+
+
+class DerivedIndex(Index):
+    """The inner measure's index, with ``change`` applied to what it gives."""
+
+    def __init__(self, measure: "_Derived", items: Any, workers: Workers) -> None:
+        super().__init__(measure, items)
+        self.inner, self._change = measure.measure.index(items, workers), measure.derive
+
+    def against(self, x: Any | None, workers: Workers) -> Comparison | Scan:
+        rows, columns = (self.items, None) if x is None else (x, self.items)
+        return self._change(self.inner.against(x, workers), rows, columns, workers)  # type: ignore[no-any-return]
 
 
 @dataclass
@@ -30,6 +44,16 @@ class _Derived(Measure):
 
     def collect(self, items: Any, like: Any = None) -> Collection:
         return self.measure.collect(items, like)
+
+    @abstractmethod
+    def derive(self, inner: Any, x: Any, y: Any | None, workers: Workers) -> Any:
+        """This measure's comparison or scan, from the inner measure's."""
+
+    def compare(self, x: Any, y: Any | None, workers: Workers) -> Comparison:
+        return self.derive(self.measure.compare(x, y, workers), x, y, workers)  # type: ignore[no-any-return]
+
+    def index(self, items: Any, workers: Workers) -> Index:
+        return DerivedIndex(self, items, workers)
 
 
 @dataclass(repr=False)
@@ -58,14 +82,11 @@ class Normalized(_Derived):
     def as_distance(self) -> Measure:
         return self.measure.as_distance() if self.measure.is_normalized else KernelDistance(self)
 
-    def compare(self, x: Any, y: Any | None, workers: Workers) -> Comparison:
-        return self._normalize(self.measure.compare(x, y, workers), workers)
-
     def compare_depths(
         self, depths: Sequence[int], x: Any, y: Any | None, workers: Workers
     ) -> list[Comparison] | None:
         raw = self.measure.compare_depths(depths, x, y, workers)
-        return raw and [self._normalize(comparison, workers) for comparison in raw]
+        return raw and [self.derive(comparison, x, y, workers) for comparison in raw]
 
     def weighted_sum(
         self, x: Any, y: Any, weights: Callable[[], Array], workers: Workers
@@ -79,7 +100,7 @@ class Normalized(_Derived):
         own = self.measure.compare(items, None, workers).self_values(workers)[0]
         return np.where(own > 0, own, np.inf) ** -0.5
 
-    def _normalize(self, inner: Comparison, workers: Workers) -> Comparison:
+    def derive(self, inner: Any, x: Any, y: Any | None, workers: Workers) -> Any:
         if self.measure.is_normalized:
             return inner
         # Roots first, because the product of two huge values would overflow.
@@ -115,8 +136,9 @@ class _SimilarityDistance(_Derived):
 class KernelDistance(_SimilarityDistance):
     """sqrt(kxx - 2 kxy + kyy). A normalised kernel has kxx = 1, even for an empty item."""
 
-    def compare(self, x: Any, y: Any | None, workers: Workers) -> Comparison:
-        inner = self.measure.compare(x, y, workers)
+    def derive(self, inner: Any, x: Any, y: Any | None, workers: Workers) -> Any:
+        if isinstance(inner, Scan):
+            inner = self.measure.compare(x, y, workers)
         values = ones_for(x, y) if self.measure.is_normalized else inner.self_values(workers)
         return self._finish(Mapped(inner, self._change, values), y)
 
@@ -132,8 +154,9 @@ class KernelDistance(_SimilarityDistance):
 class Complement(_SimilarityDistance):
     """1 - s."""
 
-    def compare(self, x: Any, y: Any | None, workers: Workers) -> Comparison:
-        inner = self.measure.compare(x, y, workers)
+    def derive(self, inner: Any, x: Any, y: Any | None, workers: Workers) -> Any:
+        if isinstance(inner, BitScan):
+            return inner.complement()
         return self._finish(Mapped(inner, _complement, ones_for(x, y)), y)
 
 

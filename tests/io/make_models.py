@@ -61,6 +61,7 @@ MODELS = {
     "spectral": (learn.SpectralClustering(TEXT, 2, random_state=0), "text", None),
     "dbscan": (learn.DBSCAN(ss.Euclidean(), 3, min_samples=2), "vectors", None),
     "components": (learn.ConnectedComponents(ss.Dice(), 0.7), "sets", None),
+    "butina": (learn.Butina(ss.Morgan(chirality=True), 0.5), "molecules", None),
     "agglomerative": (learn.AgglomerativeClustering(ss.Levenshtein(), 3), "dna", None),
     "divisive": (learn.DivisiveClustering(ss.Manhattan(), 3), "vectors", None),
     "lda": (
@@ -75,6 +76,19 @@ MODELS = {
     ),
     "kernel-pca": (learn.KernelPCA(ss.Gaussian()), "vectors", None),
 }
+DATABASES = {
+    "morgan": (ss.Morgan(), "molecules"),
+    "wl": (ss.WeisfeilerLehman(2), "graphs"),
+    "spectrum": (ss.Spectrum(4), "dna"),
+    "jaccard": (ss.Jaccard(), "sets"),
+    "alignment": (ss.GlobalAlignment(), "series"),
+}
+
+
+def prepared(name):
+    measure, kind = DATABASES[name]
+    items = COLLECT.get(kind, measure.collect)(ITEMS[kind][:9])
+    return ss.Database(measure, items.annotate(target=range(9)))
 
 
 def fitted(name):
@@ -95,3 +109,6 @@ if __name__ == "__main__":
         if not (path := FOLDER / f"{name}.model").exists():
             ss.save(model := fitted(name), path)
             path.with_suffix(".json").write_text(json.dumps(answers(name, model)) + "\n")
+    for name in DATABASES:
+        if not (path := FOLDER / f"{name}.database").exists():
+            ss.save(prepared(name), path)

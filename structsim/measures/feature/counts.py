@@ -8,7 +8,7 @@ import numpy as np
 from structsim.compiled.hashing import combined
 from structsim.compiled.jit import jit
 from structsim.data.collection import UNUSABLE, first_unusable
-from structsim.data.ragged import Array, Selection, offsets_of, select, sizes_of
+from structsim.data.ragged import Array, Selection, check_offsets, offsets_of, select, sizes_of
 from structsim.engine.machine import require_memory
 from structsim.measures.feature.numbering import Numbering
 
@@ -35,8 +35,7 @@ class Counts:
         """
         ids, offsets = np.ascontiguousarray(ids, np.uint64), np.ascontiguousarray(offsets, np.int64)
         weights = np.ones(len(ids), np.uint8) if weights is None else np.array(weights, np.float64)
-        if offsets[0] or offsets[-1] != len(ids) or sizes_of(offsets).min(initial=0) < 0:
-            raise ValueError("offsets must rise from 0 to the number of ids")
+        check_offsets(offsets, len(ids))
         if ids.ndim != 1 or weights.shape != ids.shape:
             raise ValueError("ids and weights must be flat, and equally long")
         if first_unusable(weights) is not None or weights.min(initial=0) < 0:

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from typing import Generic
 
 from structsim.data.ragged import Array, batches, sizes_of
-from structsim.engine.contract import Comparison
+from structsim.engine.contract import Comparison, Index
 from structsim.engine.workers import Workers
 from structsim.measures.base import Items, Measure, sides
 from structsim.measures.comparisons import Mapped
 from structsim.measures.derived import Complement
 from structsim.measures.feature.counts import Counts
+from structsim.measures.feature.index import FeatureIndex
 from structsim.measures.feature.matches import MATCHES
 from structsim.measures.feature.product import Product
 from structsim.messages import check_choice
@@ -94,6 +95,11 @@ class FeatureMeasure(Measure, _Matched, Generic[Items]):
         self.check_items(x, x if y is None else y)
         counts = Counts.concatenate([self.counts_of(items, workers) for items in sides(x, y)])
         return self.matched(self.product(counts, len(x), workers), workers)
+
+    def index(self, items: Items, workers: Workers) -> Index:
+        if type(self).compare is not FeatureMeasure.compare:  # it has a better way than counting
+            return super().index(items, workers)
+        return FeatureIndex(self, items, workers)
 
     def product(self, counts: Counts, x_items: int, workers: Workers) -> Comparison:
         return Product(counts, x_items, MATCHES[self.match].take_minimum, workers)

@@ -23,7 +23,8 @@ class Morgan(FeatureMeasure[Molecules]):
     2010).
 
     They are unfolded unless ``bits`` is given, and ``counts=False`` keeps only their presence.
-    ``Morgan(counts=False, bits=2048)`` is the usual Tanimoto on ECFP4. Chirality is not used.
+    ``Morgan(counts=False, bits=2048)`` is the usual Tanimoto on ECFP4.
+    ``chirality`` tells stereoisomers apart.
 
     >>> Morgan()("CCO", "OCC")
     1.0
@@ -33,6 +34,7 @@ class Morgan(FeatureMeasure[Molecules]):
     counts: bool = True
     bits: int | None = None
     match: str = "jaccard"
+    chirality: bool = False
 
     takes = Molecules
 
@@ -40,6 +42,7 @@ class Morgan(FeatureMeasure[Molecules]):
         super().check()
         check_integer("radius", self.radius, 0, 100)
         check_flag("counts", self.counts)
+        check_flag("chirality", self.chirality)
         if self.bits is not None:
             check_integer("bits", self.bits, 1, 2**32)
 
@@ -86,4 +89,6 @@ class Morgan(FeatureMeasure[Molecules]):
     def _generator(self) -> Any:
         from rdkit.Chem import rdFingerprintGenerator
 
-        return rdFingerprintGenerator.GetMorganGenerator(radius=self.radius)
+        return rdFingerprintGenerator.GetMorganGenerator(
+            radius=self.radius, includeChirality=self.chirality
+        )

@@ -7,8 +7,10 @@ import numpy as np
 
 from structsim.data.ragged import Array
 from structsim.data.series import Series
+from structsim.engine.contract import Index
 from structsim.engine.workers import Workers
 from structsim.measures.pair import Distance
+from structsim.measures.series import search
 from structsim.measures.series.alignment import (
     Aligned,
     cells_per_pair,
@@ -63,6 +65,11 @@ class DTW(Distance[Series]):
     def pairs(self, x: Aligned, y: Aligned) -> Array:
         costs: Array = last_cells(Least(), x, y, self.cost != "squared", self._steepness)[0]
         return np.sqrt(costs, out=costs) if self.cost == "squared" else costs
+
+    def index(self, items: Series, workers: Workers) -> Index:
+        if self._steepness is None and search.suits(items):
+            return search.WarpingIndex(self, items, workers)
+        return super().index(items, workers)
 
     def seconds_per_pair(self, x: Series, y: Series) -> float:
         return 2e-8 + 1.5e-10 * x.channels * cells_per_pair(x, y, self.radius, self.window)

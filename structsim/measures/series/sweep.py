@@ -11,7 +11,9 @@ import numpy as np
 from structsim.compiled.jit import inline, jit
 from structsim.compiled.lanes import (
     aligned_zeros,
+    any_set,
     load,
+    minimum,
     multiply_add,
     splat,
     square_root,
@@ -36,6 +38,7 @@ _ROWS = 3
 _MAPPED_REGISTERS = 2 * REGISTERS
 _COLUMNS_AT_ONCE = 48
 _MOST_UNROLLED = 8
+_STEP_WHILE_ALIVE = 16
 
 
 def sweep_pairs(rule: Any, x: Any, y: Any, root: bool, steepness: float | None) -> Array:
@@ -52,18 +55,22 @@ def sweep_pairs(rule: Any, x: Any, y: Any, root: bool, steepness: float | None) 
         root,
         steepness,
         None if steepness is None else aligned_zeros((reach + 1, LANES)),
-        aligned_zeros((longest, channels, LANES)),
-        # The length of the tuple chooses a version that is unrolled over the channels.
-        (
-            np.empty((channels, _ROWS)),
-            (0,) * (channels if channels <= _MOST_UNROLLED else 0),
-            aligned_zeros((_COLUMNS_AT_ONCE, _ROWS, LANES)),
-        ),
-        aligned_zeros((parts, (longest + 1) * LANES)),
-        aligned_zeros((2, LANES)),
+        room_for(rule, longest, channels),
         cells,
     )
     return cells
+
+
+def room_for(rule: Any, longest: int, channels: int) -> Any:
+    """The arrays that a sweep works in: ``across``, ``down``, ``above`` and ``band``."""
+    # The length of the tuple chooses a version that is unrolled over the channels.
+    unrolled = (0,) * (channels if channels <= _MOST_UNROLLED else 0)
+    return (
+        aligned_zeros((longest, channels, LANES)),
+        (np.empty((channels, _ROWS)), unrolled, aligned_zeros((_COLUMNS_AT_ONCE, _ROWS, LANES))),
+        aligned_zeros((len(rule.start), (longest + 1) * LANES)),
+        aligned_zeros((2, LANES)),
+    )
 
 
 @jit
@@ -75,33 +82,67 @@ def _fill(
     root: bool,
     steepness: Any,
     weights: Array | None,
-    across: Array,
-    down: Any,
-    above: Array,
-    band: Array,
+    room: Any,
     cells: Array,
 ) -> None:
-    (x_values, x_offsets, x_radii), (y_values, y_offsets, y_radii) = x, y
+    (values, offsets, radii), (across, down, above, band) = x, room
     first = 0
     while first < len(order):
-        members = order[first : first + group_size(y_offsets, order[first:], LANES)]
+        members = order[first : first + group_size(y[1], order[first:], LANES)]
         first += len(members)
-        longest = interleave(y_values, y_offsets, members, across)
-        for row in range(len(x_radii)):
-            series = x_values[x_offsets[row] : x_offsets[row + 1]]
-            for lane in range(LANES):
-                member = members[min(lane, len(members) - 1)]
-                radius = max(x_radii[row], y_radii[member])
-                excess = y_offsets[member + 1] - y_offsets[member] - len(series)
-                band[0, lane], band[1, lane] = min(excess, 0) - radius, max(excess, 0) + radius
-                if weights is not None:
-                    _weigh(len(series) + max(excess, 0), steepness, weights, lane)
-            _sweep(rule, series, across[:longest], root, weights, band, down, above)
+        longest = interleave(y[0], y[1], members, across)
+        for row in range(len(radii)):
+            series = values[offsets[row] : offsets[row + 1]]
+            _set_band(len(series), radii[row], y, members, steepness, weights, band)
+            _sweep(rule, series, across[:longest], root, weights, band, down, above, None)
             for lane in range(len(members)):
-                member = members[lane]
-                last = (y_offsets[member + 1] - y_offsets[member]) * LANES + lane
                 for part in range(len(rule.start)):
-                    cells[part, row, member] = above[part, last]
+                    cells[part, row, members[lane]] = last_cell(y[1], members, lane, part, room)
+
+
+@inline
+def sweep_below(
+    rule: Any,
+    series: Array,
+    radius: int,
+    y: Any,
+    members: Array,
+    root: bool,
+    ceiling: float,
+    room: Any,
+) -> Any:
+    """One series against members of rising length. Only cells up to ``ceiling`` come out right.
+
+    Returns False if it was abandoned, with every member above the ceiling.
+    """
+    across, down, above, band = room
+    longest = interleave(y[0], y[1], members, across)
+    _set_band(len(series), radius, y, members, None, None, band)
+    return _sweep(rule, series, across[:longest], root, None, band, down, above, ceiling)
+
+
+@inline
+def last_cell(offsets: Array, members: Array, lane: int, part: int, room: Any) -> Any:
+    return room[2][part, (offsets[members[lane] + 1] - offsets[members[lane]]) * LANES + lane]
+
+
+@inline
+def _set_band(
+    length: int,
+    own: int,
+    y: Any,
+    members: Array,
+    steepness: Any,
+    weights: Array | None,
+    band: Array,
+) -> None:
+    _, offsets, radii = y
+    for lane in range(LANES):
+        member = members[min(lane, len(members) - 1)]
+        radius, excess = max(own, radii[member]), offsets[member + 1] - offsets[member] - length
+        band[0, lane], band[1, lane] = min(excess, 0) - radius, max(excess, 0) + radius
+        if weights is not None:
+            _weigh(length + max(excess, 0), steepness, weights, lane)
 
 
 @inline
@@ -194,8 +235,14 @@ def _sweep(
     band: Array,
     down: Any,
     above: Array,
-) -> None:
-    """Leave the table's last row in ``above``, whose entry 0 stands before the first column."""
+    ceiling: float | None,
+) -> bool:
+    """Leave the table's last row in ``above``, whose entry 0 stands before the first column.
+
+    Costs only grow along a path. So under a ceiling, a row is filled only from the first cell
+    that the row above had below it, and what is left of older rows is above it too.
+    """
+    first_alive, after_alive = 0, 0
     zero = splat(0, load(above, 0, REGISTERS))
     start, never = cell_of(rule.start, zero), cell_of(rule.never, zero)
     for column in range(len(across) + 1):
@@ -212,17 +259,21 @@ def _sweep(
             for channel in range(len(down[1]) or len(down[0])):
                 down[0][channel, row] = series[top + row, channel] if top + row >= 0 else np.inf
         column, stop = max(0, top + lowest), min(len(across), top + _ROWS + highest)
+        band_stop = stop
+        if ceiling is not None:
+            column, stop = max(column, first_alive), min(stop, after_alive + 2 * _ROWS)
+        first_filled = column
         # Between these, all three rows are inside every lane's band.
-        inner_start, inner_stop = top + _ROWS - 1 + highest_low, min(stop, top + lowest_high + 1)
+        inner_start, inner_stop = top + _ROWS - 1 + highest_low, top + lowest_high + 1
         corner = start if top == 0 else fetch(above, column * LANES, never)
         state = (corner, start if top == -1 else never, start if top == -2 else never, never)
         points, costs = _points(down[0], 0, zero), down[2]
         while column < stop:
             if plain and inner_start <= column < inner_stop:
-                for inner in range(column, inner_stop):
+                for inner in range(column, min(stop, inner_stop)):
                     differences = _differences(points, across, inner)
                     state = _advance(rule, differences, differences, state, above, inner)
-                column = inner_stop
+                column = min(stop, inner_stop)
             elif plain:
                 differences = _banded(_differences(points, across, column), column - top, band)
                 state = _advance(rule, differences, differences, state, above, column)
@@ -248,3 +299,26 @@ def _sweep(
                     factors = _factors(weights, column + place - top, splat(1, zero))
                     state = _advance(rule, own, factors, state, above, column + place)
                 column += count
+            if ceiling is not None:
+                least = minimum(minimum(state[1][0], state[2][0]), state[3][0])
+                if column == stop and _is_alive(least, ceiling):
+                    stop = min(band_stop, stop + _STEP_WHILE_ALIVE)
+        if ceiling is not None:
+            first_alive, after_alive = _alive_span(above, first_filled, stop, ceiling)
+            if first_alive >= after_alive:
+                return False
+    return True
+
+
+@inline
+def _is_alive(cell: Any, ceiling: float) -> Any:
+    return any_set(where_less(splat(ceiling, cell), cell, splat(0, cell), splat(1, cell)))
+
+
+@inline
+def _alive_span(above: Array, start: int, stop: int, ceiling: float) -> tuple[int, int]:
+    while start < stop and not _is_alive(load(above, (start + 1) * LANES, REGISTERS), ceiling):
+        start += 1
+    while start < stop and not _is_alive(load(above, stop * LANES, REGISTERS), ceiling):
+        stop -= 1
+    return start, stop

@@ -1,0 +1,133 @@
+"""The commands that search a library, prepare it, and pick from it."""
+
+import os
+import re
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from structsim.cli.inputs import PATH, Inputs, open_output, with_inputs
+from structsim.cli.options import csv_output
+
+if TYPE_CHECKING:
+    from structsim.data.collection import Collection
+    from structsim.engine.database import Database
+
+_FILE_ENDING = re.compile(r"\.[a-z]{2,8}$")
+_USUAL_TOP = 10
+
+
+@click.command()
+@click.argument("queries")
+@with_inputs
+@click.option(
+    "--top", type=click.IntRange(1), help=f"Hits for each query; {_USUAL_TOP} by default."
+)
+@click.option("--threshold", type=float, help="The least similarity, or the most distance.")
+@csv_output
+def search(
+    inputs: Inputs, queries: str, top: int | None, threshold: float | None, output: Path | None
+) -> None:
+    """Find the items of FILE that are most like each query.
+
+    QUERIES is a file, or one SMILES or sequence. FILE may be a database from prepare.
+    """
+    from structsim.io.hit_tables import hit_table
+    from structsim.io.writing import write_table
+
+    is_file = os.path.exists(queries) or bool(_FILE_ENDING.search(queries))
+    inputs.check_output(output, (".csv",), Path(queries) if is_file else None)
+    database = open_database(inputs)
+    items: Any = database.items
+    asked = _read_queries(inputs, Path(queries), items) if is_file else _typed(queries, items)
+    with open_output(output) as file:
+        top = top or (_USUAL_TOP if threshold is None else None)
+        table = hit_table(asked, database, top, threshold, inputs.threads)
+        write_table(file, list(table), *table.values())
+    inputs.announce(items, database.measure)
+
+
+def _read_queries(inputs: Inputs, path: Path, known: "Collection") -> "Collection":
+    """The options that name columns are the library's, and hold for queries that have them too."""
+    own = replace(inputs, files=(path,), targets=None)
+    try:
+        return own.read_like(known)
+    except ValueError:
+        if own.column is None and own.id_column is None:
+            raise
+        return replace(own, column=None, id_column=None).read_like(known)
+
+
+def _typed(text: str, known: "Collection") -> "Collection":
+    from structsim.messages import quoted
+
+    if known.noun not in ("molecules", "strings"):
+        raise ValueError(f"there is no file {quoted(text)}, and {known.noun} cannot be typed in")
+    try:
+        return known.of([text], known).annotate(ids=[text])
+    except ValueError as error:
+        reason = str(error).removeprefix("item 0").lstrip(": ")
+        raise ValueError(
+            f"the query is no file, and cannot be read as it stands: {reason}"
+        ) from None
+
+
+def open_database(inputs: Inputs, measure: Any = None, like: Any = None) -> "Database":
+    """A prepared database, or else FILE's items. A model gives its ``measure`` and its items."""
+    from structsim.engine.database import Database
+    from structsim.io import archives, databases
+
+    if not archives.holds(inputs.files[0], databases.FORMAT):
+        items = inputs.read(inputs.files, inputs.target) if like is None else inputs.read_like(like)
+        measure = measure or inputs.measures(items, inputs.name, most=1)[0]
+        return Database(measure, measure.collect(items, like), threads=inputs.threads)
+    if inputs.files[1:] or inputs.target or inputs.targets:
+        raise ValueError("a prepared database is searched as it is: give it alone, with no target")
+    found: Database = archives.read_archive(inputs.files[0], databases.FORMAT)
+    if inputs.measure_texts:
+        [measure] = inputs.measures(found.items, inputs.name, most=1)
+    items = (measure or found.measure).collect(inputs.cleaned(found.items), like)
+    if items is found.items and (measure is None or found.is_made_for(measure)):
+        return found
+    return Database(measure or found.measure, items, threads=inputs.threads)
+
+
+@click.command()
+@with_inputs
+@click.option("-o", "--output", type=PATH, required=True, help="The database file.")
+def prepare(inputs: Inputs, output: Path) -> None:
+    """Save FILE as a database, which search opens with no parsing or counting."""
+    from structsim.engine.sinks import check_writable
+    from structsim.io.saving import save
+
+    inputs.check_output(output, None)
+    check_writable(output)
+    save(database := open_database(inputs), output)
+    inputs.announce(database.items, database.measure)
+
+
+@click.command()
+@with_inputs
+@click.option("-n", "--count", type=click.IntRange(1), required=True, help="How many to pick.")
+@click.option("--start", metavar="ID", multiple=True, help="Items to begin with; else the first.")
+@csv_output
+def pick(inputs: Inputs, count: int, start: tuple[str, ...], output: Path | None) -> None:
+    """Pick items that are unlike each other, by MaxMin."""
+    from structsim.engine.picking import pick_diverse
+    from structsim.io.writing import write_table
+    from structsim.messages import quoted
+
+    inputs.check_output(output, (".csv",))
+    database = open_database(inputs)
+    ids = database.ids.tolist()
+    for id in (id for id in start if id not in ids):
+        raise ValueError(f"{inputs.name} has no item {quoted(id)}: see its ids with inspect")
+    with open_output(output) as file:
+        first = [ids.index(id) for id in start] or [0]
+        picks, gaps = pick_diverse(
+            database.measure, database.items, count, start=first, threads=inputs.threads
+        )
+        write_table(file, ["id", "distance"], database.ids[picks], ["", *gaps[1:].tolist()])
+    inputs.announce(database.items, database.measure)

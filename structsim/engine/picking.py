@@ -1,0 +1,66 @@
+"""Pick items that are unlike each other."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from structsim.data.ragged import Array
+from structsim.engine.contract import Comparable, Comparison
+from structsim.engine.tiles import run_tiles
+from structsim.engine.verbs import check_measure, check_symmetric
+from structsim.engine.workers import Workers
+from structsim.messages import check_integer, counted
+
+_WORTH_THREADS_SECONDS = 0.005
+
+
+def pick_diverse(
+    measure: Comparable, X: Any, n: int, *, start: Sequence[int] = (0,), threads: int | None = None
+) -> tuple[Array, Array]:
+    """MaxMin picking: each pick is the item whose nearest earlier pick is farthest away.
+
+    Returns ``n`` positions, beginning with ``start``, and those distances. A tie goes to the lower
+    position. An unbounded kernel is normalised first.
+
+    >>> from structsim import Euclidean
+    >>> pick_diverse(Euclidean(), [[0], [1], [4], [9]], 3)
+    (array([0, 3, 2]), array([inf,  9.,  4.]))
+    """
+    check_measure(measure)
+    check_symmetric(measure)
+    check_integer("the number of picks", n, 1)
+    items, workers = measure.collect(X), Workers(threads, False)
+    if n > len(items):
+        raise ValueError(f"cannot pick {n:,} of {counted(len(items), 'item')}: ask for fewer")
+    for position in start:
+        check_integer("a position in start", position, 0, len(items) - 1)
+    if not 0 < len(set(start)) == len(start) <= n:
+        raise ValueError(f"start must hold from 1 to {n:,} different positions")
+    distances = measure.bounded().resolved(items, workers).as_distance()
+    comparison = distances.compare(items, None, workers)
+    if len(items) * comparison.seconds_per_pair < _WORTH_THREADS_SECONDS:
+        workers = Workers(1, False)
+    gaps, picks, found = np.full(len(items), np.inf), np.empty(n, np.int64), np.empty(n)
+
+    def close_gaps(_: slice, columns: slice, tile: Array) -> None:
+        np.minimum(gaps[columns], tile[0], out=gaps[columns])
+
+    for turn in range(n):
+        pick = int(start[turn] if turn < len(start) else gaps.argmax())
+        picks[turn], found[turn], gaps[pick] = pick, gaps[pick], -np.inf
+        run_tiles(_OneRow(comparison, pick), (1, len(items)), False, close_gaps, workers)
+    return picks, found
+
+
+class _OneRow(Comparison):
+    def __init__(self, whole: Comparison, row: int) -> None:
+        self._whole, self._row = whole, slice(row, row + 1)
+        self.seconds_per_pair = whole.seconds_per_pair
+
+    def tile(self, rows: slice, columns: slice) -> Array:
+        return self._whole.tile(self._row, columns)
+
+    def self_values(self, workers: Workers) -> tuple[Array, Array]:
+        rows, columns = self._whole.self_values(workers)
+        return rows[self._row], columns
