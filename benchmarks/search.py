@@ -41,6 +41,8 @@ def _engine(packed):
     values, starts, counts = np.unique(sizes[order], return_index=True, return_counts=True)
     bins = zip(values.tolist(), starts.tolist(), (starts + counts).tolist(), strict=True)
     engine.storage.popcnt_bins = [(size, (start, stop)) for size, start, stop in bins]
+    # With threads, FPSim2 loses count of the references to this array, and can free it.
+    engine.spare = [engine.fps] * 10**6
     # Queries come ready, so that FPSim2 is not charged for converting them.
     engine.load_query = lambda query, **_: query
     return engine, engine.fps[np.argsort(order)]

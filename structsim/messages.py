@@ -18,22 +18,24 @@ class StructsimWarning(UserWarning):
     """Something about the data that the user should know, such as skipped records."""
 
 
-_silent = contextvars.ContextVar("silent", default=False)
+_held: contextvars.ContextVar[list[str] | None] = contextvars.ContextVar("held", default=None)
 
 
 @contextlib.contextmanager
-def silenced() -> Iterator[None]:
-    """Drop this thread's notes, while it works on items that the user never gave."""
-    token = _silent.set(True)
+def silenced() -> Iterator[list[str]]:
+    """Hold this thread's notes back in a list, as when it works on items the user never gave."""
+    notes: list[str] = []
+    token = _held.set(notes)
     try:
-        yield
+        yield notes
     finally:
-        _silent.reset(token)
+        _held.reset(token)
 
 
 def notify(message: str) -> None:
     """Warn, pointing at the user's line and not at ours."""
-    if _silent.get():
+    if (notes := _held.get()) is not None:
+        notes.append(message)
         return
     frame, level = sys._getframe(), 1
     while frame.f_back and frame.f_code.co_filename.startswith(_PACKAGE_FOLDER):

@@ -68,6 +68,17 @@ class Inputs:
     target: str | None = None
     targets: Path | None = None
     task: str | None = None
+    scheduler: str | None = None
+
+    @functools.cached_property
+    def workers(self) -> dict[str, Any]:
+        """The options that say where a verb runs."""
+        if self.scheduler is None:
+            return {"threads": self.threads}
+        from structsim.engine.remote import connect
+
+        client = click.get_current_context().with_resource(connect(self.scheduler))
+        return {"threads": self.threads, "executor": client}
 
     @property
     def name(self) -> str:

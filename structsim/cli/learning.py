@@ -65,7 +65,7 @@ def evaluate(
             columns = (scored.ids[result.positions], result.truth, result.predictions)
             write_table(file, ["id", "target", "prediction"], *columns)
     grouped = given["groups"] if given["split"] in (None, "random") else given["split"]
-    report = Report(results, kernels, items, given["model"], given["repeats"], grouped)
+    report = Report(results, kernels, items, given["repeats"], grouped)
     click.echo(report.as_json() if as_json else report.as_text())
 
 
@@ -141,6 +141,9 @@ def fit(inputs: Inputs, output: Path, **given: Any) -> None:
     chosen = "".join(f", {key}={value}" for key, value in getattr(model, "chosen_", {}).items())
     task = {"classifier": "classification", "regressor": "regression"}
     kind = task.get(model.__sklearn_tags__().estimator_type)
+    name = {"LinearSVM": "linear-svm", "LinearRidge": "linear-ridge"}.get(
+        type(model).__name__, name
+    )
     note(f"{output.name}: {name}{f' for {kind}' if kind else ''}{chosen}")
 
 

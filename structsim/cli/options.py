@@ -9,7 +9,7 @@ import click
 Command = Callable[..., None]
 
 MODELS = ["svm", "nu-svm", "hard-margin", "knn", "naive-bayes", "lda", "logistic", "tree", "forest"]
-MODELS += ["ridge", "gp"]
+MODELS += ["ridge", "gp", "linear-svm", "linear-ridge"]
 METHODS = ["kmeans", "kmedoids", "kmedians", "embedded-kmeans", "gmm", "spectral", "ratio-cut"]
 METHODS += [
     "components",
@@ -41,6 +41,9 @@ def _cluster_count(_: Any, __: Any, text: str | None) -> int | str | None:
     return int(text)
 
 
+scheduler = click.option(
+    "--scheduler", metavar="ADDRESS", help="A Dask scheduler, whose workers then do the work."
+)
 csv_output = click.option(
     "-o",
     "--output",
@@ -52,8 +55,9 @@ seed = click.option(
 )
 embedding = click.option(
     "--embedding",
-    type=click.Choice(["pca", "features", "coordinates"]),
-    help="How a model for vectors sees the items. By default, by kernel PCA.",
+    type=click.Choice(["pca", "features", "kernel", "coordinates", "matrix"]),
+    help="How a model for vectors sees the items. By default, by kernel PCA. 'matrix' keeps "
+    "an SVM, ridge, k-means or spectral clustering on the full matrix at any size.",
 )
 settings = click.option(
     "--set",

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from structsim.cli.inputs import PATH, Inputs, open_output, with_inputs
-from structsim.cli.options import csv_output
+from structsim.cli.options import csv_output, scheduler
 
 if TYPE_CHECKING:
     from structsim.data.collection import Collection
@@ -26,6 +26,7 @@ _USUAL_TOP = 10
     "--top", type=click.IntRange(1), help=f"Hits for each query; {_USUAL_TOP} by default."
 )
 @click.option("--threshold", type=float, help="The least similarity, or the most distance.")
+@scheduler
 @csv_output
 def search(
     inputs: Inputs, queries: str, top: int | None, threshold: float | None, output: Path | None
@@ -44,7 +45,7 @@ def search(
     asked = _read_queries(inputs, Path(queries), items) if is_file else _typed(queries, items)
     with open_output(output) as file:
         top = top or (_USUAL_TOP if threshold is None else None)
-        table = hit_table(asked, database, top, threshold, inputs.threads)
+        table = hit_table(asked, database, top, threshold, **inputs.workers)
         write_table(file, list(table), *table.values())
     inputs.announce(items, database.measure)
 

@@ -34,7 +34,6 @@ class Report:
     results: list["Evaluation"]
     measures: list[Measure]
     items: Collection
-    model: str
     repeats: int
     groups: str | None
 
@@ -46,7 +45,7 @@ class Report:
     def _object(self, result: "Evaluation", measure: Measure) -> dict[str, Any]:
         plain = ("task", "chosen", "items", "test_items", "blank_targets", "classes", "positive")
         content = {key: getattr(result, key) for key in plain}
-        content |= {"measure": format_measure(measure), "model": self.model}
+        content |= {"measure": format_measure(measure), "model": result.model}
         content |= {"skipped": len(self.items.skipped), "duplicates": result.duplicates._asdict()}
         groups = {key: getattr(result, key) for key in ("scores", "baseline", "length_baseline")}
         if len(self.results) > 1:
@@ -81,11 +80,11 @@ class Report:
     def _method(self, result: "Evaluation") -> str:
         if result.test_items:
             scored = counted(result.test_items, "test item")
-            return f"{self.model}, tuned on those and scored on {scored}"
+            return f"{result.model}, tuned on those and scored on {scored}"
         repeats = f"{self.repeats} × " * (self.repeats > 1)
         grouped = f", grouped by {self.groups}" if self.groups else ""
         folds = len(result.chosen) // self.repeats
-        return f"{self.model}, nested {repeats}{folds}-fold cross-validation{grouped}"
+        return f"{result.model}, nested {repeats}{folds}-fold cross-validation{grouped}"
 
 
 def _scores(result: "Evaluation", first: "Evaluation") -> Iterator[tuple[str, str]]:

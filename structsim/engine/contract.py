@@ -39,6 +39,22 @@ class Stored(Comparison):
         return self._own
 
 
+class Window(Comparison):
+    """Another comparison, from one of its rows and columns on."""
+
+    def __init__(self, whole: Comparison, top: int, left: int) -> None:
+        self._whole, self._top, self._left = whole, top, left
+        self.seconds_per_pair = whole.seconds_per_pair
+
+    def tile(self, rows: slice, columns: slice) -> Array:
+        rows = slice(self._top + rows.start, self._top + rows.stop)
+        return self._whole.tile(rows, slice(self._left + columns.start, self._left + columns.stop))
+
+    def self_values(self, workers: Workers) -> tuple[Array, Array]:
+        rows, columns = self._whole.self_values(workers)
+        return rows[self._top :], columns[self._left :]
+
+
 class Scan(ABC):
     """A search that skips the pairs which cannot be kept. Its values equal a ``Comparison``'s."""
 

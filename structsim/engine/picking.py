@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from structsim.data.ragged import Array
-from structsim.engine.contract import Comparable, Comparison
+from structsim.engine.contract import Comparable, Window
 from structsim.engine.tiles import run_tiles
 from structsim.engine.verbs import check_measure, check_symmetric
 from structsim.engine.workers import Workers
@@ -49,18 +49,5 @@ def pick_diverse(
     for turn in range(n):
         pick = int(start[turn] if turn < len(start) else gaps.argmax())
         picks[turn], found[turn], gaps[pick] = pick, gaps[pick], -np.inf
-        run_tiles(_OneRow(comparison, pick), (1, len(items)), False, close_gaps, workers)
+        run_tiles(Window(comparison, pick, 0), (1, len(items)), False, close_gaps, workers)
     return picks, found
-
-
-class _OneRow(Comparison):
-    def __init__(self, whole: Comparison, row: int) -> None:
-        self._whole, self._row = whole, slice(row, row + 1)
-        self.seconds_per_pair = whole.seconds_per_pair
-
-    def tile(self, rows: slice, columns: slice) -> Array:
-        return self._whole.tile(self._row, columns)
-
-    def self_values(self, workers: Workers) -> tuple[Array, Array]:
-        rows, columns = self._whole.self_values(workers)
-        return rows[self._row], columns

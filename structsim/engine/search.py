@@ -3,11 +3,13 @@
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import DTypeLike
 
+from structsim.data.collection import Collection
 from structsim.data.ragged import Array
 from structsim.engine.contract import Comparable, Comparison, Scan, Stored
 from structsim.engine.database import Database
@@ -37,6 +39,7 @@ def nearest(
     threads: int | None = None,
     dtype: DTypeLike | None = None,
     progress: bool | None = None,
+    executor: Any = None,
 ) -> tuple[Array, Array]:
     """The positions in ``Y`` of the ``k`` items most like each item of ``X``, and their scores.
 
@@ -48,13 +51,18 @@ def nearest(
     (array([[2, 1]]), array([[1. , 0.5]]))
     """
     check_integer("k", k, 1)
-    dtype, workers = float_type(dtype), Workers(threads, progress)
-    shape, prepare = _searched(measure, X, Y, workers)
+    dtype, workers = float_type(dtype), Workers(threads, progress, executor)
+    x, y, prepare = _searched(measure, X, Y, workers)
+    shape = (len(x), len(x if y is None else y))
     if not shape[0]:
         return np.empty((0, k), np.int64), np.empty((0, k), dtype)
     if k > (others := shape[1] - (Y is None)):
         raise ValueError(f"k is {k}, but there are only {counted(others, 'candidate')}: lower it")
-    positions, scores = _best(prepare(), k, workers)
+    if executor is None:
+        positions, scores = _best(prepare(), k, workers)
+    else:
+        found = _on_cluster(measure, x, y, partial(_nearest_rows, k=k), workers)
+        positions, scores = map(np.concatenate, zip(*found, strict=True))
     return positions, scores.astype(dtype, copy=False)
 
 
@@ -67,6 +75,7 @@ def close_pairs(
     threads: int | None = None,
     dtype: DTypeLike | None = None,
     progress: bool | None = None,
+    executor: Any = None,
 ) -> "csr_array":
     """A sparse array of the pairs that are at least that similar, or at most that far apart.
 
@@ -81,11 +90,18 @@ def close_pairs(
     check_number("threshold", threshold)
     if threshold != threshold:
         raise ValueError("threshold must be a number, not NaN")
-    dtype, workers = float_type(dtype), Workers(threads, progress)
-    shape, prepare = _searched(measure, X, Y, workers)
+    dtype, workers = float_type(dtype), Workers(threads, progress, executor)
+    x, y, prepare = _searched(measure, X, Y, workers)
+    shape = (len(x), len(x if y is None else y))
     if not all(shape):
         return coo_array(shape, dtype=dtype).tocsr()
-    rows, columns, values = _Threshold(prepare(), threshold).pairs(workers)
+    pairs = _Pairs(threshold, Y is None and measure.is_symmetric)
+    if executor is None:
+        search = prepare()
+        search.run(partial(pairs.collect, search), workers)
+    else:
+        _on_cluster(measure, x, y, partial(_close_rows, threshold=threshold), workers, pairs.add)
+    rows, columns, values = pairs.joined()
     return coo_array((values.astype(dtype, copy=False), (rows, columns)), shape).tocsr()
 
 
@@ -137,8 +153,8 @@ class _Search:
 
 def _searched(
     measure: Comparable, X: Any, Y: Any, workers: Workers
-) -> tuple[tuple[int, int], Callable[[], _Search]]:
-    """The shape, and the costly preparation, which waits until the arguments are checked."""
+) -> tuple[Collection, Collection | None, Callable[[], _Search]]:
+    """The items, and the costly preparation, which waits until the arguments are checked."""
     check_measure(measure)
     given = X if Y is None else Y
     if database := given if isinstance(given, Database) else None:
@@ -155,7 +171,7 @@ def _searched(
         source, alone = index.against(None if y is None else x, workers), y is None
         return _Search(source, shape, measure.is_distance, alone, alone and measure.is_symmetric)
 
-    return shape, prepare
+    return x, y, prepare
 
 
 def _best(search: _Search, k: int, workers: Workers) -> tuple[Array, Array]:
@@ -176,34 +192,77 @@ def _best(search: _Search, k: int, workers: Workers) -> tuple[Array, Array]:
     return np.take_along_axis(places, order, 1), search.values(np.take_along_axis(keys, order, 1))
 
 
-class _Threshold:
-    def __init__(self, search: _Search, threshold: float) -> None:
-        self._search, self._threshold = search, threshold
+class _Pairs:
+    """The pairs that pass a threshold, as long as they fit in memory."""
+
+    def __init__(self, threshold: float, mirrored: bool) -> None:
+        self._threshold, self._mirrored = threshold, mirrored
         self._most, self._lock = available_memory() // _BYTES_PER_PAIR, threading.Lock()
         self._count, self._room = 0, _FIRST_ROOM
         self._found: list[tuple[Array, Array, Array]] = []
 
-    def pairs(self, workers: Workers) -> list[Array]:
-        self._search.run(self._collect, workers)
-        joined = [np.concatenate(parts) for parts in zip(*self._found, strict=True)]
-        self._found.clear()
-        return joined
-
-    def _collect(self, offer: Callable[[Within], None]) -> None:
-        search = self._search
+    def collect(self, search: _Search, offer: Callable[[Within], None]) -> None:
         limit = float(self._threshold if search.is_distance else -self._threshold)
         offer(hits := empty_within(limit, self._room))
-        count = int(hits.found[0])
-        with self._lock:
-            self._count += count * (1 + search.mirrored)
+        if (count := int(hits.found[0])) > len(hits.keys):
+            self._check(count)
             self._room = max(self._room, 2 * count)
-        if self._count > self._most:
+            offer(hits := empty_within(limit, count))
+        rows, columns, keys = (part[:count].copy() for part in (hits.rows, hits.columns, hits.keys))
+        self.add((rows, columns, search.values(keys)))
+
+    def add(self, found: tuple[Array, Array, Array]) -> None:
+        rows, columns, values = found
+        with self._lock:
+            self._check(len(values))
+            self._count += len(values)
+            self._found += [found, (columns, rows, values)][: 1 + self._mirrored]
+
+    def _check(self, more: int) -> None:
+        if (self._count + more) * (1 + self._mirrored) > self._most:
             raise TooLargeError(
                 f"more than {self._most:,} pairs pass the threshold {self._threshold}, and they "
                 "would not fit in memory: make it stricter, or keep each item's nearest few"
             )
-        if count > len(hits.keys):
-            offer(hits := empty_within(limit, count))
-        rows, columns = hits.rows[:count].copy(), hits.columns[:count].copy()
-        values = search.values(hits.keys[:count].copy())
-        self._found += [(rows, columns, values), (columns, rows, values)][: 1 + search.mirrored]
+
+    def joined(self) -> list[Array]:
+        joined = [np.concatenate(parts) for parts in zip(*self._found, strict=True)]
+        self._found.clear()
+        return joined
+
+
+def _on_cluster(
+    measure: Comparable,
+    x: Collection,
+    y: Collection | None,
+    function: Callable[[Any, slice], Any],
+    workers: Workers,
+    take: Callable[[Any], Any] = lambda found: found,
+) -> list[Any]:
+    """Each task searches for some of the queries, in a database that its worker made once."""
+    from structsim.engine.remote import session
+
+    resolved = measure.bounded().resolved(x if y is None else y, workers)
+    with session(workers, partial(_with_database, resolved, x, y)) as remote:
+        batches = remote.batches(len(x))
+        return remote.map(lambda rows: take(remote.call(function, rows)), batches, "searching")
+
+
+def _with_database(measure: Comparable, x: Any, y: Any, workers: Workers) -> Any:
+    return x, Database(measure, x if y is None else y, threads=workers.threads), y is None
+
+
+def _nearest_rows(prepared: Any, rows: slice, k: int) -> tuple[Array, Array]:
+    x, database, alone = prepared
+    positions, scores = nearest(database.measure, x[rows], database, k=k + alone, threads=1)
+    is_itself = (positions == np.arange(rows.start, rows.stop)[:, None]) & alone
+    kept = np.argsort(is_itself, kind="stable")[:, :k]
+    return np.take_along_axis(positions, kept, 1), np.take_along_axis(scores, kept, 1)
+
+
+def _close_rows(prepared: Any, rows: slice, threshold: float) -> tuple[Array, Array, Array]:
+    x, database, alone = prepared
+    pairs = close_pairs(database.measure, x[rows], database, threshold=threshold, threads=1).tocoo()
+    first, second = pairs.row + rows.start, pairs.col
+    kept = (first < second if database.measure.is_symmetric else first != second) | (not alone)
+    return first[kept], second[kept], pairs.data[kept]

@@ -1,8 +1,7 @@
-"""Where tiles go: an array in memory, or a ``.npy`` file."""
+"""Where tiles go: an array in memory; and files that appear whole or not at all."""
 
 import contextlib
 import os
-import shutil
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -11,7 +10,7 @@ import numpy as np
 
 from structsim.compiled.jit import jit
 from structsim.data.ragged import Array
-from structsim.engine.machine import TooLargeError, format_bytes, require_memory
+from structsim.engine.machine import require_memory
 from structsim.messages import quoted
 
 
@@ -84,37 +83,21 @@ def float_type(dtype: Any) -> np.dtype[Any]:
     return checked
 
 
-@contextlib.contextmanager
-def open_matrix(out: Any, shape: tuple[int, int], dtype: Any) -> Iterator[Array]:
-    """The matrix to fill for ``out=``, once it is known to fit."""
+def matrix_for(out: Any, shape: tuple[int, int], dtype: Any) -> Array:
+    """The array to fill for ``out=``, once it is known to fit."""
     dtype = float_type(out.dtype if dtype is None and isinstance(out, np.ndarray) else dtype)
     size = shape[0] * shape[1] * dtype.itemsize
     if out is None:
         if size > 2**20:
             way_out = "write it to disk with out='K.npy' (-o K.npy), or compare fewer items"
-            require_memory(size, _described(shape, dtype), way_out)
-        yield np.empty(shape, dtype)
-    elif isinstance(out, np.ndarray):
-        if out.shape != shape or out.dtype != dtype or not out.flags.writeable:
-            raise ValueError(f"out must be {_described(shape, dtype)} that can be written to")
-        yield out
-    elif isinstance(out, str | os.PathLike) and Path(out).suffix.lower() == ".npy":
-        with whole_file(Path(os.path.expanduser(out))) as partial:
-            if size > (free := shutil.disk_usage(partial).free):
-                raise TooLargeError(
-                    f"{_described(shape, dtype)} needs {format_bytes(size)}, and its disk has "
-                    f"{format_bytes(free)} free: choose another disk, or compare fewer items"
-                )
-            matrix = np.lib.format.open_memmap(partial, "w+", dtype, shape)
-            if hasattr(os, "posix_fallocate"):
-                # A disk that fills up under a memory map would kill the process.
-                with partial.open("r+b") as file:
-                    os.posix_fallocate(file.fileno(), 0, partial.stat().st_size)
-            yield matrix
-            matrix.flush()
-    else:
+            require_memory(size, described(shape, dtype), way_out)
+        return np.empty(shape, dtype)
+    if not isinstance(out, np.ndarray):
         raise TypeError(f"out must be an array or a path that ends in .npy, not {quoted(out)}")
+    if out.shape != shape or out.dtype != dtype or not out.flags.writeable:
+        raise ValueError(f"out must be {described(shape, dtype)} that can be written to")
+    return out
 
 
-def _described(shape: tuple[int, int], dtype: Any) -> str:
+def described(shape: tuple[int, int], dtype: Any) -> str:
     return f"a {shape[0]:,} × {shape[1]:,} {dtype} matrix"

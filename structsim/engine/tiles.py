@@ -32,7 +32,7 @@ class Tiling:
     ) -> Self:
         """Tiles short enough to keep progress moving, and numerous enough to share out evenly."""
         rows, columns = max(1, shape[0]), max(1, shape[1])
-        share = max(rows * columns / (16 * threads), 2e-4 / seconds_per_pair)
+        share = max(rows * columns / (16 * threads if threads > 1 else 1), 2e-4 / seconds_per_pair)
         pairs = min(_TILE_SECONDS / seconds_per_pair, share)
         width = int(pairs / min(rows, _FEWEST_ROWS)) // _FEWEST_COLUMNS * _FEWEST_COLUMNS
         # Fewer rows than a tile could hold leave room for more columns.

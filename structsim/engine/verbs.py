@@ -1,6 +1,7 @@
 """The functions that turn a measure and items into a matrix."""
 
 import os
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -8,8 +9,9 @@ from numpy.typing import DTypeLike
 
 from structsim.data.collection import Collection
 from structsim.data.ragged import Array
+from structsim.engine.blocks import InMemory, fill_blocks
 from structsim.engine.contract import Comparable
-from structsim.engine.sinks import MatrixSink, open_matrix
+from structsim.engine.sinks import MatrixSink, float_type, matrix_for
 from structsim.engine.tiles import run_tiles
 from structsim.engine.workers import Workers
 from structsim.messages import notify
@@ -24,12 +26,14 @@ def gram(
     dtype: DTypeLike | None = None,
     progress: bool | None = None,
     out: Array | str | os.PathLike[str] | None = None,
+    executor: Any = None,
 ) -> Array:
     """The similarity of every item of ``X`` to every item of ``Y``, or of ``X`` itself.
 
     ``threads`` defaults to the cores that this process may use, and ``dtype`` to float64.
     ``progress=None`` shows a bar on long work in a terminal. ``out`` is an array to fill, or a
-    ``.npy`` path, for which the result is a memory map of the finished file.
+    ``.npy`` path, for which the result is a memory map of the finished file; a run that was
+    stopped goes on where it was. ``executor`` is a Dask client, whose workers then do the work.
 
     >>> from structsim import Spectrum
     >>> gram(Spectrum(k=2), ["abab", "ab"])
@@ -37,7 +41,7 @@ def gram(
            [2., 1.]])
     """
     check_similarity(measure)
-    return fill_matrix(measure, X, Y, Workers(threads, progress), dtype, out)
+    return fill_matrix(measure, X, Y, Workers(threads, progress, executor), dtype, out)
 
 
 def distances(
@@ -49,6 +53,7 @@ def distances(
     dtype: DTypeLike | None = None,
     progress: bool | None = None,
     out: Array | str | os.PathLike[str] | None = None,
+    executor: Any = None,
 ) -> Array:
     """The distance from every item of ``X`` to every item of ``Y``, with the options of ``gram``.
 
@@ -61,7 +66,9 @@ def distances(
     array([[0. , 0.5]])
     """
     check_measure(measure)
-    return fill_matrix(measure.as_distance(), X, Y, Workers(threads, progress), dtype, out)
+    return fill_matrix(
+        measure.as_distance(), X, Y, Workers(threads, progress, executor), dtype, out
+    )
 
 
 def check_measure(measure: Any) -> None:
@@ -105,17 +112,41 @@ def fill_matrix(
     x, y = collect_both(measure, X, Y)
     reference = x if y is None else y
     shape = (len(x), len(reference))
-    with open_matrix(out, shape, dtype) as matrix:
-        if matrix.size:
-            comparison = measure.resolved(reference, workers).compare(x, y, workers)
-            symmetric = y is None and measure.is_symmetric
+    if isinstance(out, str | os.PathLike) and Path(out).suffix.lower() == ".npy":
+        return _fill_file(measure, x, y, workers, float_type(dtype), Path(out).expanduser())
+    matrix, symmetric = matrix_for(out, shape, dtype), y is None and measure.is_symmetric
+    if matrix.size:
+        measure = measure.resolved(reference, workers)
+        if workers.executor is None:
+            comparison = measure.compare(x, y, workers)
             run_tiles(comparison, shape, symmetric, MatrixSink(matrix, symmetric), workers)
-            report_rounding(matrix, comparison.largest_count)
-    return (
-        np.load(os.path.expanduser(out), mmap_mode="r+")
-        if isinstance(out, str | os.PathLike)
-        else matrix
-    )
+            bound = comparison.largest_count
+        else:
+            bound = fill_blocks(measure, x, y, matrix.dtype, InMemory(matrix, symmetric), workers)
+        report_rounding(matrix, bound)
+    return matrix
+
+
+def _fill_file(
+    measure: Comparable,
+    x: Collection,
+    y: Collection | None,
+    workers: Workers,
+    dtype: Any,
+    path: Path,
+) -> Array:
+    from structsim.engine.disk import MatrixFile
+    from structsim.engine.fingerprint import fingerprint
+
+    shape, bound = (len(x), len(x if y is None else y)), 0.0
+    file = MatrixFile(path, shape, dtype, fingerprint([measure, x, y, dtype.name]))
+    with file.writing():
+        if all(shape):
+            resolved = measure.resolved(x if y is None else y, workers)
+            bound = fill_blocks(resolved, x, y, dtype, file, workers)
+    matrix: Array = np.load(path, mmap_mode="r+")
+    report_rounding(matrix, bound)
+    return matrix
 
 
 def collect_both(measure: Comparable, X: Any, Y: Any) -> tuple[Collection, Collection | None]:

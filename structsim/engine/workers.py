@@ -20,18 +20,20 @@ _BAR_FORMAT = "{desc}: {percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
 
 
 class Workers:
-    """The ``threads`` and ``progress`` options of one call.
+    """The ``threads``, ``progress`` and ``executor`` options of one call.
 
     ``progress=None`` shows a bar on long work, in a terminal or a notebook.
     """
 
-    def __init__(self, threads: int | None = None, progress: bool | None = None) -> None:
+    def __init__(
+        self, threads: int | None = None, progress: bool | None = None, executor: Any = None
+    ) -> None:
         if threads is not None:
             check_integer("threads", threads, 1)
         if progress is not None:
             check_flag("progress", progress)
         self.threads = usable_cores() if threads is None else int(threads)
-        self.progress = progress
+        self.progress, self.executor = progress, executor
 
     def map(
         self,

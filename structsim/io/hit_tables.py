@@ -15,20 +15,18 @@ def hit_table(
     database: Database,
     top: int | None,
     threshold: float | None,
-    threads: int | None,
+    **workers: Any,
 ) -> dict[str, Any]:
     """Each query's hits, best first: the ``top`` ones, those within ``threshold``, or both."""
     measure, items = database.measure, database.items
     sign = 1 if measure.is_distance else -1
     if top is None and threshold is not None:
-        pairs = close_pairs(
-            measure, queries, database, threshold=threshold, threads=threads
-        ).tocoo()
+        pairs = close_pairs(measure, queries, database, threshold=threshold, **workers).tocoo()
         order = np.lexsort((pairs.col, sign * pairs.data, pairs.row))
         rows, hits, values = pairs.row[order], pairs.col[order], pairs.data[order]
     else:
         k = min(top or 1, len(items))
-        hits, values = map(np.ravel, nearest(measure, queries, database, k=k, threads=threads))
+        hits, values = map(np.ravel, nearest(measure, queries, database, k=k, **workers))
         kept = np.s_[:] if threshold is None else sign * values <= sign * threshold
         rows, hits, values = np.arange(len(queries)).repeat(k)[kept], hits[kept], values[kept]
     table = {

@@ -9,7 +9,11 @@ from .embedding import KernelPCA as KernelPCA
 from .evaluation import compare as compare
 from .evaluation import evaluate as evaluate
 from .gaussian import GaussianProcessKernel as GaussianProcessKernel
+from .kernel_maps import KernelMap as KernelMap
+from .kernel_maps import Nystroem as Nystroem
 from .kmeans import KernelKMeans as KernelKMeans
+from .linear import LinearRidge as LinearRidge
+from .linear import LinearSVM as LinearSVM
 from .neighbours import KNeighborsClassifier as KNeighborsClassifier
 from .neighbours import KNeighborsRegressor as KNeighborsRegressor
 from .partitioning import KMedians as KMedians

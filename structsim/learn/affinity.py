@@ -111,6 +111,33 @@ class SparseAffinity(Affinity):
         return np.asarray(connected_components(self._weights, directed=False)[1])
 
 
+class FactoredAffinity(Affinity):
+    """The dot products of vectors. An item whose approximate degree is not positive is isolated."""
+
+    def __init__(self, vectors: Any) -> None:
+        self._vectors = vectors.astype(float, copy=False)
+        is_dense = isinstance(vectors, np.ndarray)
+        squares = (
+            np.einsum("ij,ij->i", *[self._vectors] * 2) if is_dense else vectors.power(2).sum(1)
+        )
+        self._own, self._linked = squares, np.ones(len(squares))
+        degrees = self.multiply(self._linked[None])[0]
+        self._linked = degrees > 1e-6 * squares.max()
+        self.degrees = self.multiply(np.ones((1, len(squares))))[0].clip(0)
+
+    def multiply(self, rows: Array) -> Array:
+        rows = rows * self._linked
+        product = (self._vectors @ (self._vectors.T @ rows.T)).T
+        return np.asarray((product - rows * self._own) * self._linked)
+
+    def components(self) -> Array:
+        if isinstance(self._vectors, np.ndarray):
+            return np.where(self._linked, 0, np.cumsum(~self._linked)) - (not self._linked.any())
+        holds = sparse.block_array([[None, self._vectors], [self._vectors.T, None]])
+        found = connected_components(holds, directed=False)[1][: len(self._own)]
+        return np.unique(found, return_inverse=True)[1]
+
+
 def neighbour_graph(positions: Array, similarities: Array) -> SparseAffinity:
     starts, items = np.arange(0, positions.size + 1, positions.shape[1]), len(positions)
     if similarities.min() < 0:

@@ -2,9 +2,11 @@
 
 import copy
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy import sparse
 from sklearn.model_selection import ParameterGrid
 
 from structsim.data.collection import Collection
@@ -15,6 +17,8 @@ from structsim.engine.sinks import MatrixSink
 from structsim.engine.tiles import run_tiles
 from structsim.engine.workers import Workers
 from structsim.learn.estimator import MeasureEstimator
+from structsim.learn.kernel_maps import KernelMap
+from structsim.learn.linear import Mapped
 from structsim.learn.sweeps import Settings
 from structsim.measures.base import Measure
 from structsim.measures.rbf import RBF
@@ -24,8 +28,13 @@ from structsim.measures.vector.kernels import Gaussian
 _GAMMA_FACTORS = (0.25, 0.5, 1, 2, 4, 8)
 
 
+class MappedItems(NamedTuple):
+    mapping: KernelMap
+    vectors: Any
+
+
 class Candidate(NamedTuple):
-    """``data`` is a matrix with any test items' rows below; or else the two collections."""
+    """``data`` is a matrix with any test items' rows below; their vectors; or the collections."""
 
     settings: Settings
     model: MeasureEstimator
@@ -34,6 +43,8 @@ class Candidate(NamedTuple):
     def parts(self, training: Array, scored: Array) -> tuple[Any, Any]:
         if isinstance(self.data, np.ndarray):
             return block(self.data, training, training), block(self.data, scored, training)
+        if isinstance(self.data, MappedItems):
+            return self.data.vectors[training], self.data.vectors[scored]
         items, new_items = self.data
         is_new = scored[0] >= len(items)
         return items[training], new_items[scored - len(items)] if is_new else items[scored]
@@ -51,7 +62,10 @@ def candidates(
     if not needs_matrix(model):
         for settings, own in measures:
             changed = copy.copy(model).set_params(measure=own.resolved(items, workers))
-            yield Candidate(settings, changed, (items, new_items))
+            data: Any = (items, new_items)
+            if isinstance(changed, Mapped):
+                data = _mapped(changed.kernel_map().set_params(threads=workers.threads), *data)
+            yield Candidate(settings, changed, data)
         return
     matrices = _Matrices(model, items, new_items, workers)
     depths = list(grid.get("iterations", []))
@@ -62,7 +76,16 @@ def candidates(
 
 
 def needs_matrix(model: MeasureEstimator) -> bool:
-    return getattr(model, "embedding", "pca") == "pca"
+    return getattr(model, "embedding", "pca") == "pca" and not isinstance(model, Mapped)
+
+
+def _mapped(mapping: KernelMap, items: Collection, new_items: Collection | None) -> MappedItems:
+    """It sees no target, so one map serves all folds, as one matrix does."""
+    vectors = mapping.fit_transform(items)
+    if new_items is not None:
+        stack = partial(sparse.vstack, format="csr") if mapping.is_exact_ else np.vstack
+        vectors = stack([vectors, mapping.transform(new_items)])
+    return MappedItems(mapping, vectors)
 
 
 class _Matrices:

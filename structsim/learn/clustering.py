@@ -75,6 +75,8 @@ def cluster(
     check_measure(given)
     items = given.positions() if isinstance(measure, str) else given.collect(X)
     params |= {"random_state": random_state, "threads": threads}
+    if isinstance(measure, str) and method in ("kmeans", "spectral", "ratio-cut"):
+        params.setdefault("embedding", "matrix")
     model = models.clusterer(method, given, items, params)
     counts = _counts(model, n_clusters, by, max_clusters, len(items))
     space = _Space(model, items, workers)
@@ -132,7 +134,9 @@ class _Space:
         measure: Any = model.measure
         model.measure = measure = measure.resolved(items, workers)
         self._measure, self._seen = measure, items
-        is_sparse = isinstance(model, Grown) or getattr(model, "n_neighbors", None) is not None
+        is_sparse = isinstance(model, Grown) or any(
+            getattr(model, name, None) for name in ("n_neighbors", "n_landmarks")
+        )
         if not is_sparse and getattr(model, "embedding", "pca") == "pca":
             compared = model.compared(measure)
             self._matrix = fill_matrix(compared, items, None, workers)

@@ -13,12 +13,13 @@ from structsim.data.ragged import Array
 from structsim.data.vectors import Vectors
 from structsim.learn.embedding import FeatureTransformer, KernelPCA
 from structsim.learn.estimator import MeasureEstimator, check_cluster_count
+from structsim.learn.kernel_maps import KernelMap, Nystroem
 from structsim.learn.threads import limit_library_threads
 from structsim.measures.base import Measure
 from structsim.measures.derived import Normalized
 from structsim.messages import check_choice
 
-EMBEDDINGS = ("pca", "features", "coordinates")
+EMBEDDINGS = ("pca", "features", "kernel", "coordinates")
 
 
 def _offers(method: str) -> Any:
@@ -29,8 +30,9 @@ class OnEmbedding(MeasureEstimator):
     """Fit ``estimator`` on the items as vectors. Unlike a pipeline, it can be saved.
 
     ``embedding`` is ``"pca"``, for ``n_components`` of kernel PCA; ``"features"``, for a feature
-    measure's counts, of which an estimator that takes no sparse data gets ``n_components``; or
-    ``"coordinates"``, for items that are vectors already.
+    measure's counts, of which an estimator that takes no sparse data gets ``n_components``;
+    ``"kernel"``, for a ``KernelMap`` with so many landmarks; or ``"coordinates"``, for items
+    that are vectors already.
 
     >>> from sklearn.naive_bayes import MultinomialNB
     >>> from structsim import Spectrum
@@ -82,6 +84,9 @@ class OnEmbedding(MeasureEstimator):
         measure = self.measure_
         if self.embedding == "pca":
             return KernelPCA(measure, self.n_components, threads=self.threads)
+        if self.embedding == "kernel":
+            kind = KernelMap if get_tags(self.estimator).input_tags.sparse else Nystroem
+            return kind(measure, self.n_components, random_state=self.seed_, threads=self.threads)
         if self.embedding == "coordinates":
             return FunctionTransformer(_coordinates)
         if isinstance(measure, Normalized) and getattr(measure.measure, "match", "dot") != "dot":

@@ -8,11 +8,13 @@ from typing import Any
 
 from structsim.data.collection import Collection
 from structsim.data.vectors import Vectors
+from structsim.engine.machine import available_memory, format_bytes
 from structsim.learn.butina import Butina
 from structsim.learn.density import DBSCAN, ConnectedComponents
 from structsim.learn.embedded import OnEmbedding
 from structsim.learn.estimator import MeasureEstimator
 from structsim.learn.kmeans import KernelKMeans
+from structsim.learn.linear import LinearRidge, LinearSVM
 from structsim.learn.neighbours import KNeighborsClassifier, KNeighborsRegressor
 from structsim.learn.partitioning import KMedians, KMedoids
 from structsim.learn.regression import GaussianProcessRegressor, KernelRidge
@@ -22,12 +24,16 @@ from structsim.learn.svm import SVR, NuSVR
 from structsim.learn.trees import LINKAGES, AgglomerativeClustering, DivisiveClustering
 from structsim.measures.base import Measure
 from structsim.measures.defaults import as_kernel
-from structsim.messages import check_choice, suggestion
+from structsim.messages import check_choice, notify, suggestion
 
 Grid = dict[str, Sequence[Any]]
 _MATRIX = "precomputed"
 _NEIGHBOURS: Grid = {"n_neighbors": (1, 3, 5, 9)}
 _CLUSTERING_COMPONENTS = 10
+_CLUSTERING_LANDMARKS = 1024
+# Tuning an SVM on more takes hours, however much memory there is.
+MOST_FOR_MATRIX = 20_000
+_INSIST = "embedding='matrix' (--embedding matrix) insists on the matrix"
 
 # scikit-learn's estimators that may stand on an embedding in a model file, and their modules.
 LIBRARY = {
@@ -62,6 +68,7 @@ _MODELS: dict[str, dict[str, Callable[[], tuple[MeasureEstimator, Grid]]]] = {
         "svm": lambda: (SVC(_MATRIX), {"C": (1.0, 10.0, 100.0, 0.1, 1000.0)}),
         "nu-svm": lambda: (NuSVC(_MATRIX), {"nu": (0.5, 0.3, 0.15, 0.05, 0.01)}),
         "hard-margin": lambda: (SVC(_MATRIX, C=math.inf), {}),
+        "linear-svm": lambda: (LinearSVM(_MATRIX), {"C": (0.3, 0.03, 3.0)}),  # type: ignore[arg-type]
         "knn": lambda: (KNeighborsClassifier(_MATRIX), _NEIGHBOURS),
         "naive-bayes": lambda: _embedded("GaussianNB"),
         "lda": lambda: _embedded("LinearDiscriminantAnalysis"),
@@ -78,6 +85,7 @@ _MODELS: dict[str, dict[str, Callable[[], tuple[MeasureEstimator, Grid]]]] = {
             KernelRidge(_MATRIX, normalize_y=True),
             {"alpha": (0.1, 1.0, 0.01, 1e-3)},
         ),
+        "linear-ridge": lambda: (LinearRidge(_MATRIX), {"alpha": (0.1, 1.0, 0.01)}),  # type: ignore[arg-type]
         "gp": lambda: (GaussianProcessRegressor(_MATRIX), {}),
         "knn": lambda: (KNeighborsRegressor(_MATRIX), _NEIGHBOURS),
         "tree": lambda: _embedded("DecisionTreeRegressor", {"min_samples_leaf": (5, 1, 20)}),
@@ -87,6 +95,25 @@ _MODELS: dict[str, dict[str, Callable[[], tuple[MeasureEstimator, Grid]]]] = {
 MODELS = tuple(dict.fromkeys(name for names in _MODELS.values() for name in names))
 
 
+def _why_no_matrix(items: int, copies: float) -> str:
+    if items > MOST_FOR_MATRIX:
+        return f"{items:,} items are more than the {MOST_FOR_MATRIX:,} that get a full matrix"
+    size = int(8 * copies * items**2)
+    if size > 2**26 and size > available_memory():
+        return f"the matrix of {items:,} items would take {format_bytes(size)}, more than is free"
+    return ""
+
+
+def suited(name: str, task: str, embedding: str | None, items: int, copies: float) -> str:
+    """The model's name, or that of its twin which needs no matrix."""
+    if name not in ("svm", "ridge") or name not in _MODELS[task] or embedding is not None:
+        return name
+    if reason := _why_no_matrix(items, copies):
+        name = "linear-svm" if task == "classification" else "linear-ridge"
+        notify(f"{reason}, so the model is {name}; {_INSIST}")
+    return name
+
+
 def supervised(name: str, task: str, embedding: str | None) -> tuple[MeasureEstimator, Grid]:
     check_choice("model", name, MODELS)
     if name not in _MODELS[task]:
@@ -94,7 +121,7 @@ def supervised(name: str, task: str, embedding: str | None) -> tuple[MeasureEsti
             f"the model {name} is not for {task}: {suggestion('', _MODELS[task])}, or set the task"
         )
     model, grid = _MODELS[task][name]()
-    if embedding is not None:
+    if embedding not in (None, "matrix"):
         if not isinstance(model, OnEmbedding):
             raise ValueError(f"the model {name} takes no embedding: leave that out")
         model.set_params(embedding=embedding)
@@ -126,11 +153,31 @@ def _on_components(estimator: Any) -> OnEmbedding:
     return OnEmbedding(_MATRIX, estimator, n_components=_CLUSTERING_COMPONENTS)
 
 
+def _without_matrix(model: Any, items: int, params: dict[str, Any]) -> MeasureEstimator | None:
+    embedding = params.pop("embedding", None)
+    if embedding is not None:
+        check_choice("embedding", embedding, ("kernel", "matrix"))
+    elif params.keys().isdisjoint({"n_neighbors", "n_landmarks"}) and (
+        reason := _why_no_matrix(items, 1.5)
+    ):
+        notify(f"{reason}, so they are clustered on a kernel map; {_INSIST}")
+        embedding = "kernel"
+    if embedding != "kernel":
+        return None
+    landmarks = params.pop("n_landmarks", _CLUSTERING_LANDMARKS)
+    if isinstance(model, SpectralClustering):
+        return model.set_params(n_landmarks=landmarks)  # type: ignore[no-any-return]
+    means = from_library("KMeans", n_init=3)
+    return OnEmbedding(_MATRIX, means, embedding="kernel", n_components=landmarks)
+
+
 def clusterer(
     method: str, measure: Measure, items: Collection, params: dict[str, Any]
 ) -> MeasureEstimator:
     check_choice("method", method, METHODS)
-    model = _CLUSTERERS[method]()
+    model, params = _CLUSTERERS[method](), dict(params)
+    if method in ("kmeans", "spectral", "ratio-cut"):
+        model = _without_matrix(model, len(items), params) or model
     known = model.get_params()
     if isinstance(model, OnEmbedding) and isinstance(items, Vectors) and measure.is_distance:
         params = {"embedding": "coordinates"} | params

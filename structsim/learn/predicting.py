@@ -10,6 +10,7 @@ from structsim.data.ragged import Array
 from structsim.engine.database import Database
 from structsim.engine.search import nearest
 from structsim.engine.workers import Workers
+from structsim.learn.linear import LinearSVM
 from structsim.learn.regression import GaussianProcessRegressor
 from structsim.learn.svc import Classifier
 from structsim.learn.svm import OneClassSVM
@@ -102,6 +103,10 @@ def _columns(model: Any, items: Collection) -> dict[str, Array]:
         if decisions.ndim == 1:
             columns["score"] = decisions
         chances = model.probabilities(decisions) if model.probability else None
+    elif isinstance(model, LinearSVM):
+        decisions = model.decision_function(items)
+        columns["prediction"] = model.classes_[model.winners(decisions)]
+        columns |= {"score": decisions} if decisions.ndim == 1 else {}
     else:
         columns["prediction"] = model.predict(items)
         chances = model.predict_proba(items) if hasattr(model, "predict_proba") else None

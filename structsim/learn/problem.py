@@ -19,6 +19,7 @@ from structsim.learn import models, targets
 from structsim.learn.candidates import Candidate, candidates, needs_matrix
 from structsim.learn.estimator import MeasureEstimator, is_precomputed
 from structsim.learn.kmeans import KernelKMeans
+from structsim.learn.linear import Mapped
 from structsim.learn.partitioning import KMedoids
 from structsim.learn.search import Search, quiet_folds
 from structsim.learn.tasks import Classification, Regression, Split, Task
@@ -71,7 +72,10 @@ class Problem:
         if isinstance(model, MeasureEstimator):
             self.model, self.grid = clone(model).set_params(measure="precomputed"), {}
         else:
+            if not isinstance(measure, str):
+                model = models.suited(model, task, embedding, self.size, self._copies())
             self.model, self.grid = models.supervised(model, task, embedding)
+        self.model_name = model if isinstance(model, str) else type(model).__name__
         self.model.set_params(threads=1)
         self.measure_grid: dict[str, Sequence[Any]] = {}
         self._take_data(X, None if test is None else test[0])
@@ -84,6 +88,10 @@ class Problem:
                 X.check_comparable(new)
                 self.new_items = new[self.new_kept]
             return
+        if isinstance(self.model, Mapped):
+            raise ValueError(
+                "a precomputed matrix needs no embedding: choose the model svm or ridge"
+            )
         distances = self.model.takes_distances
         matrix = (checked_distances if distances else checked_gram)(X, self.workers)
         self.matrix = block(matrix, self.kept, self.kept)
@@ -103,7 +111,11 @@ class Problem:
             is_models = key in known or f"estimator__{key}" in known
             if key == "measure" or (not is_models and isinstance(self.measure, str)):
                 raise ValueError(f"the model has no parameter {key!r} to tune: leave it out")
-            if is_models:
+            if key == "n_landmarks" and is_models:  # one map serves every setting
+                if values[1:]:
+                    raise ValueError("more landmarks are only ever better: give one n_landmarks")
+                self.model.set_params(n_landmarks=values[0])
+            elif is_models:
                 self.grid = {
                     **self.grid,
                     models.parameter_name(self.model, key, "the model"): values,
@@ -151,16 +163,20 @@ class Problem:
         model = kind("precomputed", count, random_state=0, **options)
         return model.fit_predict(self.matrix[: self.size])  # type: ignore[no-any-return]
 
+    def _copies(self) -> float:
+        """How many matrices' worth of memory tuning takes."""
+        threads = self.workers.threads
+        return 1 + (0.5 * threads if len(self.new_kept) else 0.9 * min(threads, 10))
+
     def candidates(self) -> Iterator[Candidate]:
         if self.items is None:
             return iter([Candidate({}, self.model, self.matrix)])
         if needs_matrix(self.model):
             size, threads = self.size, self.workers.threads
-            copies = 0.5 * threads if len(self.new_kept) else 0.9 * min(threads, 10)
             require_memory(
-                int(8 * size * (size * (1 + copies) + len(self.new_kept))),
+                int(8 * size * (size * self._copies() + len(self.new_kept))),
                 f"evaluating {size:,} items on {counted(threads, 'thread')}",
-                "use fewer threads, or a sample of the items",
+                "use fewer threads, a sample of the items, or the model linear-svm or linear-ridge",
             )
         return candidates(
             self.model, self.measure, self.measure_grid, self.items, self.new_items, self.workers
@@ -185,7 +201,7 @@ class Problem:
 def _own_task(model: Any, task: str | None, embedding: str | None, target: Array) -> str | None:
     """The task that the user gave, or that the model implies."""
     if isinstance(model, str):
-        regresses = model in ("ridge", "gp") and target.dtype.kind in "iuf"
+        regresses = model in ("ridge", "linear-ridge", "gp") and target.dtype.kind in "iuf"
         return task or ("regression" if regresses else None)
     if not isinstance(model, MeasureEstimator) or embedding is not None:
         raise TypeError(

@@ -42,6 +42,7 @@ class Evaluation:
     """
 
     task: str
+    model: str
     scores: dict[str, Score]
     baseline: dict[str, Score]
     length_baseline: dict[str, Score] | None
@@ -116,6 +117,7 @@ def summarize(
         positive = None if task.positive is None else classes[task.positive]
     return Evaluation(
         task.name,
+        problem.model_name,
         _scores(samples),
         _scores(baseline),
         _length_baseline(problem, outer, weights[:1]),

@@ -11,8 +11,15 @@ from structsim.data.collection import is_sparse
 from structsim.data.ragged import Array
 from structsim.engine.search import nearest, nearest_columns
 from structsim.engine.workers import Workers
-from structsim.learn.affinity import Affinity, DenseAffinity, SparseAffinity, neighbour_graph
+from structsim.learn.affinity import (
+    Affinity,
+    DenseAffinity,
+    FactoredAffinity,
+    SparseAffinity,
+    neighbour_graph,
+)
 from structsim.learn.estimator import MeasureEstimator
+from structsim.learn.kernel_maps import KernelMap
 from structsim.learn.threads import limit_library_threads
 from structsim.measures.base import Measure
 from structsim.messages import check_choice, check_integer, check_positive, counted, notify
@@ -24,6 +31,7 @@ class SpectralClustering(ClusterMixin, MeasureEstimator):  # type: ignore[misc]
     ``cut="normalized"`` takes the leading ones of D⁻¹W (Shi and Malik, 2000). ``"ratio"`` takes the
     last of D - W, with each row scaled to length 1. ``n_neighbors`` keeps an edge only if one end
     is among so many nearest of the other. A precomputed W may be sparse, and is never copied whole.
+    With ``n_landmarks``, W is the product of a ``KernelMap``'s vectors, and is never built.
     After fitting, see ``labels_`` and ``embedding_``.
 
     >>> from structsim import Jaccard
@@ -41,6 +49,7 @@ class SpectralClustering(ClusterMixin, MeasureEstimator):  # type: ignore[misc]
         *,
         cut: str = "normalized",
         n_neighbors: int | None = None,
+        n_landmarks: int | None = None,
         n_init: int = 10,
         eigen_tol: float = 1e-5,
         random_state: Any = None,
@@ -70,6 +79,11 @@ class SpectralClustering(ClusterMixin, MeasureEstimator):  # type: ignore[misc]
     def affinity(self, X: Any) -> Affinity:
         if self.items_ is None and is_sparse(X):
             return SparseAffinity(X)
+        if self.n_landmarks is not None:
+            if self.n_neighbors is not None:
+                raise ValueError("n_neighbors and n_landmarks both stand in for W: give only one")
+            mapping = KernelMap(self.measure_, self.n_landmarks, threads=self.threads)
+            return FactoredAffinity(mapping.fit_transform(self.items_))
         if self.n_neighbors is None or self.n_items_ < 2:
             return DenseAffinity(self._training_matrix(X, affinity=True))
         check_integer("n_neighbors", self.n_neighbors, 1)

@@ -10,6 +10,7 @@ from sklearn.base import clone
 from structsim.data.ragged import Array
 from structsim.learn.embedded import OnEmbedding
 from structsim.learn.estimator import InfeasibleError
+from structsim.learn.linear import Mapped
 from structsim.learn.scores import Prediction
 from structsim.learn.svc import SVC
 from structsim.learn.svm import Machine
@@ -26,6 +27,8 @@ def sweep(
     predict = _machine if isinstance(model, Machine) else _any_model
     if isinstance(model, OnEmbedding):
         predict = _on_embedding
+    elif isinstance(model, Mapped):
+        predict = _linear
     for setting in settings:
         try:
             yield predict(model, setting, task, X, target, new, shared)
@@ -53,6 +56,17 @@ def _on_embedding(
     embedded, vectors, new_vectors = shared[key]
     embedded.set_params(**{key: setting[key] for key in setting.keys() - own.keys()})
     return task.predicted(embedded.fit_estimator(vectors).estimator_, new_vectors)
+
+
+def _linear(
+    model: Any, setting: Settings, task: Task, vectors: Any, target: Array, new: Any, shared: Any
+) -> Prediction:
+    found = copy.copy(model).set_params(**setting).solve(vectors, task.as_given(target), shared)
+    decisions = (new @ found.weights.astype(new.dtype)).astype(float) + found.intercept
+    if not isinstance(task, Classification):
+        return Prediction(decisions, None, found.converged)
+    prediction = task.spread(np.unique(target), model.winners(decisions), decisions)
+    return prediction._replace(converged=found.converged)
 
 
 def _machine(

@@ -8,7 +8,6 @@ import numpy as np
 from sklearn.base import clone
 
 from structsim.engine.workers import Workers
-from structsim.learn.candidates import needs_matrix
 from structsim.learn.problem import Problem
 from structsim.learn.tasks import Classification
 from structsim.measures.base import Measure
@@ -50,12 +49,12 @@ def tune(
         search.consider(last)
     winner, target = search.best[0], problem.task.target
     fitted = clone(problem.model).set_params(threads=threads)
-    if isinstance(problem.task, Classification) and model in ("svm", "nu-svm"):
+    if isinstance(problem.task, Classification) and problem.model_name in ("svm", "nu-svm"):
         fitted.set_params(probability=bool(np.bincount(target).min() > 1))
     fitted.set_params(**winner.model_settings)
     if isinstance(measure, Measure):
         fitted.set_params(measure=copy.copy(measure).set_params(**winner.measure_settings))
-    is_at_hand = needs_matrix(fitted) and last.settings == winner.measure_settings
+    is_at_hand = type(last.data) is not tuple and last.settings == winner.measure_settings
     items = last.data if problem.items is None else problem.items
     fitted.fit_knowing(last.data if is_at_hand else None, items, problem.task.as_given(target))
     fitted.chosen_ = winner.model_settings | winner.measure_settings

@@ -50,6 +50,8 @@ MODELS = {
     "nu-svc": (learn.NuSVC(ss.GappedKmer(6, 4, 2).normalized()), "dna", np.arange(9) > 4),
     "svr": (learn.SVR(ss.RBF(ss.DTW()), normalize_y=True), "series", NUMBERS),
     "nu-svr": (learn.NuSVR(RECORDS), "records", NUMBERS),
+    "linear-svm": (learn.LinearSVM(WL), "graphs", CLASSES),
+    "linear-ridge": (learn.LinearRidge(ss.Morgan(), n_landmarks=5), "molecules", NUMBERS),
     "one-class": (learn.OneClassSVM(ss.Jaccard()), "sets", None),
     "ridge": (learn.KernelRidge(ss.RBF(ss.Mahalanobis())), "vectors", NUMBERS),
     "gp": (learn.GaussianProcessRegressor(ss.GlobalAlignment()), "series", NUMBERS),

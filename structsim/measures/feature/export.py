@@ -14,6 +14,7 @@ from structsim.engine.verbs import check_measure, report_rounding
 from structsim.engine.workers import Workers
 from structsim.measures.base import Measure
 from structsim.measures.derived import Normalized
+from structsim.measures.feature.counts import Counts
 from structsim.measures.feature.measure import OCCURRENCES_PER_BATCH, FeatureMeasure
 from structsim.measures.feature.numbering import Numbering
 from structsim.messages import counted
@@ -65,6 +66,7 @@ def features(
     threads: int | None = None,
     dtype: DTypeLike = np.float64,
     progress: bool | None = None,
+    executor: Any = None,
 ) -> Features:
     """Each item's feature counts as a row of a sparse array, and that array's columns.
 
@@ -79,7 +81,7 @@ def features(
     from scipy.sparse import csr_array
 
     counter, scaled = _counter_of(measure)
-    workers = Workers(threads, progress)
+    workers = Workers(threads, progress, executor)
     dtype = float_type(dtype)
     wrong_columns = ValueError(f"columns must be those that features returned for {counter!r}")
     if columns is not None and not (
@@ -93,7 +95,7 @@ def features(
     if columns is not None and not _same(columns._measure, counter):
         raise wrong_columns
     counter.check_items(items, reference)
-    counts = counter.counts_of(items, workers)
+    counts = (_counts_on_cluster if executor else type(counter).counts_of)(counter, items, workers)
     if columns is None:
         used = np.bincount(counts.columns, minlength=len(counts.ids)) > 0
         columns = Columns(np.sort(counts.ids[used]), counter, items)
@@ -110,6 +112,21 @@ def features(
     matrix.sort_indices()
     report_rounding(matrix.data, values.max(initial=0))
     return Features(matrix, columns)
+
+
+def _counts_on_cluster(counter: FeatureMeasure[Any], items: Collection, workers: Workers) -> Counts:
+    from structsim.engine.remote import session
+
+    def count(shared: Any, rows: slice) -> Counts:
+        return shared[0].count_all(shared[1][rows], Workers(1, False))  # type: ignore[no-any-return]
+
+    with session(workers, lambda _: (counter, items)) as remote:
+        parts = remote.batches(len(items)) or [slice(0, 0)]
+        counts = Counts.concatenate(
+            remote.map(functools.partial(remote.call, count), parts, "counting")
+        )
+    counter.report_empty(items, np.diff(counts.offsets))
+    return counts
 
 
 def _counter_of(measure: Measure) -> tuple[FeatureMeasure[Any], bool]:

@@ -24,6 +24,7 @@ _FEWEST_BITS_PER_ITEM = 12
 # What dense blocks may add to the memory: a fixed amount, and a share of the result's.
 _DENSE_BYTES = 32 * 2**20
 _DENSE_BYTES_PER_CELL = 0.5
+_MOST_DENSE_BYTES = 2**29
 
 _SPARSE, _BITS, _FIRST_DENSE = UNUSED + 1, UNUSED + 2, UNUSED + 3
 
@@ -74,7 +75,7 @@ class Product(Comparison):
 
     def _affordable(self, features: Array, holders: Array, items: int) -> Array:
         """The most frequent of the features, as far as the memory for dense blocks goes."""
-        budget = _DENSE_BYTES + _DENSE_BYTES_PER_CELL * items * self._x.stop
+        budget = min(_DENSE_BYTES + _DENSE_BYTES_PER_CELL * items * self._x.stop, _MOST_DENSE_BYTES)
         order = np.argsort(holders)[::-1]
         # The inverted index would take 8 bytes for each holder.
         extra_bytes = np.cumsum(items * np.dtype(self._dtype).itemsize - 8.0 * holders[order])

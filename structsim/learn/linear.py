@@ -1,0 +1,175 @@
+"""An SVM and ridge regression that hold no matrix: they are linear on a ``KernelMap``."""
+
+import warnings
+from abc import abstractmethod
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from scipy import linalg
+from scipy.sparse.linalg import LinearOperator, cg
+from sklearn.base import ClassifierMixin, RegressorMixin
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.utils.class_weight import compute_sample_weight
+
+from structsim.data.ragged import Array, batches
+from structsim.learn import targets
+from structsim.learn.descent import Linear, solve_svm
+from structsim.learn.estimator import MeasureEstimator
+from structsim.learn.kernel_maps import LANDMARKS, KernelMap
+from structsim.learn.solver import NOT_CONVERGED
+from structsim.learn.threads import limit_library_threads
+from structsim.measures.base import Measure
+from structsim.messages import check_positive
+
+_CELLS_AT_ONCE = 2**26
+
+
+class Mapped(MeasureEstimator):
+    """Once fitted, it is a weighted sum of the kernel with ``items_``, like any kernel machine."""
+
+    n_landmarks: int
+    random_state: Any
+    stored: ClassVar[tuple[str, ...]] = ("intercept_", "dual_coef_")
+
+    @abstractmethod
+    def solve(self, vectors: Any, target: Array, shared: dict[Any, Any]) -> Linear:
+        """``shared`` keeps what serves another setting on the same vectors too."""
+
+    def kernel_map(self) -> KernelMap:
+        options = {"random_state": self.random_state, "threads": self.threads}
+        return KernelMap(self.measure, self.n_landmarks, **options)  # type: ignore[arg-type]
+
+    def _fit(self, target: Array) -> Self:
+        known: Any = self._known_matrix  # from tuning, which has the map and its vectors
+        mapping, vectors = known or (self.kernel_map(), None)
+        vectors = mapping.fit_transform(self.items_) if vectors is None else vectors
+        with limit_library_threads(self.threads):
+            found = self.solve(vectors, target, {})
+        if not found.converged:
+            warnings.warn(f"the SVM {NOT_CONVERGED}", ConvergenceWarning, stacklevel=3)
+        if mapping.is_exact_:
+            self._keep(kept := np.flatnonzero(found.duals.reshape(len(target), -1).any(axis=1)))
+            coefficients = found.duals[kept]
+        else:
+            self.items_, coefficients = (
+                mapping.items_,
+                mapping.weights_.astype(float) @ found.weights,
+            )
+        self.intercept_, self.dual_coef_ = found.intercept, coefficients
+        return self
+
+    def _decisions(self, X: Any) -> Array:
+        items, weights = self._new_items(X), self.dual_coef_
+        sums = np.empty((len(items), *weights.shape[1:]))
+        for rows in batches(np.full(len(items), len(weights)), _CELLS_AT_ONCE):
+            sums[rows] = np.einsum("ij,j...->i...", self._new_rows(items[rows]), weights)
+        return np.asarray(sums + self.intercept_)
+
+
+class LinearSVM(ClassifierMixin, Mapped):  # type: ignore[misc]
+    """An SVM for more items than a matrix allows, with the squared hinge loss.
+
+    Each of more than two classes is set against the rest. The intercept is penalised as the weight
+    of a feature that is 1, so normalise the measure.
+
+    >>> from structsim import Spectrum
+    >>> LinearSVM(Spectrum(k=1).normalized()).fit(["aa", "bb"], [7, 8]).predict(["abb"])
+    array([8])
+    """
+
+    stored = ("classes_", *Mapped.stored)
+
+    def __init__(
+        self,
+        measure: Measure,
+        *,
+        C: float = 1.0,
+        class_weight: dict[Any, float] | str | None = None,
+        tol: float = 0.01,
+        n_landmarks: int = LANDMARKS,
+        random_state: Any = 0,
+        threads: int | None = None,
+    ) -> None:
+        self._take(locals())
+
+    def check(self) -> None:
+        check_positive("C", self.C)
+        check_positive("tol", self.tol)
+
+    def fit(self, X: Any, y: Any) -> Self:
+        self.check()
+        self._remember(X)
+        targets.check_classes(target := self._target(y, are_classes=True))
+        self.classes_ = np.unique(target)
+        return self._fit(target)
+
+    def solve(self, vectors: Any, target: Array, shared: dict[Any, Any]) -> Linear:
+        classes = np.unique(target)
+        costs = self.C * compute_sample_weight(self.class_weight, target).clip(1e-300)
+        found = [
+            solve_svm(vectors, np.where(target == own, 1, -1), costs, self.tol)
+            for own in (classes[1:] if len(classes) == 2 else classes)
+        ]
+        if len(found) == 1:
+            return found[0]
+        weights, intercepts, duals, converged = (
+            np.array(part).T for part in zip(*found, strict=True)
+        )
+        return Linear(weights, intercepts, duals, bool(converged.all()))
+
+    def decision_function(self, X: Any) -> Array:
+        return self._decisions(X)
+
+    @staticmethod
+    def winners(decisions: Array) -> Array:
+        return np.asarray(decisions.argmax(axis=1) if decisions.ndim == 2 else (decisions > 0) * 1)
+
+    def predict(self, X: Any) -> Array:
+        return np.asarray(self.classes_[self.winners(self._decisions(X))])
+
+
+class LinearRidge(RegressorMixin, Mapped):  # type: ignore[misc]
+    """``KernelRidge`` with ``normalize_y``, for more items than a matrix allows."""
+
+    def __init__(
+        self,
+        measure: Measure,
+        *,
+        alpha: float = 1.0,
+        n_landmarks: int = LANDMARKS,
+        random_state: Any = 0,
+        threads: int | None = None,
+    ) -> None:
+        self._take(locals())
+
+    def check(self) -> None:
+        check_positive("alpha", self.alpha)
+
+    def fit(self, X: Any, y: Any) -> Self:
+        self.check()
+        self._remember(X)
+        return self._fit(self._target(y, are_classes=False).astype(float))
+
+    def solve(self, vectors: Any, target: Array, shared: dict[Any, Any]) -> Linear:
+        centred = target - target.mean()
+        if isinstance(vectors, np.ndarray):
+            if "normal" not in shared:
+                shared["normal"] = vectors.T @ vectors, centred.astype(vectors.dtype) @ vectors
+            products, right = (part.astype(float) for part in shared["normal"])
+            products.flat[:: len(products) + 1] += self.alpha
+            weights = linalg.solve(products, right, overwrite_a=True, assume_a="pos")
+            return Linear(
+                weights,
+                target.mean(),
+                (centred - vectors @ weights.astype(vectors.dtype)) / self.alpha,
+            )
+
+        def product(duals: Array) -> Array:
+            return np.asarray(vectors @ (vectors.T @ duals) + self.alpha * duals)
+
+        system = LinearOperator((len(target),) * 2, product, dtype=float)
+        duals, failed = cg(system, centred, rtol=1e-7, maxiter=5000)
+        return Linear(vectors.T @ duals, target.mean(), duals, not failed)
+
+    def predict(self, X: Any) -> Array:
+        return self._decisions(X)
