@@ -11,7 +11,7 @@ from typing import Any
 
 from structsim.io.reading import read
 from structsim.io.text import unpacked
-from structsim.messages import check_choice, quoted
+from structsim.messages import check_choice, quoted, silenced
 
 _ADDRESSES = {
     "tu": "https://www.chrsmrrs.com/graphkerneldatasets",
@@ -52,9 +52,33 @@ def fetch(
     ``part`` is ``"train"`` or ``"test"`` of a UCR set, by default both. ``mirror`` is an address
     that holds the same files, under a folder for each source.
     """
+    sources = _sources(name, source, part)
+    home = os.environ.get("XDG_CACHE_HOME") or "~/.cache"
+    folder = Path(cache or os.environ.get("STRUCTSIM_CACHE") or f"{home}/structsim").expanduser()
+    file, usual = _MOLECULENET[name.lower()] if "moleculenet" in sources else (f"{name}.zip", None)
+    paths = {own: folder / own / file for own in sources}
+    for own, path in paths.items():
+        if path.exists():
+            return _read(own, path, target or usual, part)
+    mirror = mirror or os.environ.get("STRUCTSIM_MIRROR")
+    for own, path in paths.items():
+        address = f"{mirror.rstrip('/')}/{own}" if mirror else _ADDRESSES[own]
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".") as temporary:
+            if _download(f"{address}/{file}", partial := Path(temporary, file)):
+                # Only what can be read is kept, and not an error page or half a file.
+                with silenced():
+                    _read(own, partial, usual, part)
+                return _read(own, partial.replace(path), target or usual, part)
+    raise ValueError(
+        f"there is no data set {name!r} in {' or '.join(sources)}: check its spelling and case"
+    )
+
+
+def _sources(name: str, source: str | None, part: str | None) -> list[str]:
+    """Where to look, in order."""
     if not re.fullmatch(r"\w[\w.-]*", name, re.ASCII):
         raise ValueError(f"{quoted(name)} is no data set's name: give one such as 'MUTAG'")
-    sources = ["moleculenet"] if name.lower() in _MOLECULENET else ["tu", "ucr"]
     if source is not None:
         check_choice("source", source, _ADDRESSES)
     if source == "moleculenet":
@@ -63,28 +87,10 @@ def fetch(
         check_choice("part", part, ("train", "test"))
         if source not in (None, "ucr"):
             raise ValueError("only a UCR set comes in parts: leave out part")
-    sources = ["ucr"] if part else [source] if source else sources
-    home = os.environ.get("XDG_CACHE_HOME") or "~/.cache"
-    folder = Path(cache or os.environ.get("STRUCTSIM_CACHE") or f"{home}/structsim").expanduser()
-    file, usual = (
-        _MOLECULENET[name.lower()] if sources == ["moleculenet"] else (f"{name}.zip", None)
-    )
-    for own in sources:
-        if (path := folder / own / file).exists():
-            return _read(own, path, target or usual, part)
-    mirror = mirror or os.environ.get("STRUCTSIM_MIRROR")
-    for own in sources:
-        (folder / own).mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=folder / own, prefix=".") as temporary:
-            address = f"{mirror.rstrip('/')}/{own}" if mirror else _ADDRESSES[own]
-            if _download(f"{address}/{file}", path := Path(temporary, file)):
-                # Only what can be read is kept, and not an error page or half a file.
-                items = _read(own, path, target or usual, part)
-                path.replace(folder / own / file)
-                return items
-    raise ValueError(
-        f"there is no data set {name!r} in {' or '.join(sources)}: check its spelling and case"
-    )
+        return ["ucr"]
+    if source is not None:
+        return [source]
+    return ["moleculenet"] if name.lower() in _MOLECULENET else ["tu", "ucr"]
 
 
 def _download(address: str, path: Path) -> bool:

@@ -112,6 +112,7 @@ def _write_matrix(
     from structsim.engine.sinks import check_writable
     from structsim.engine.workers import Workers
     from structsim.io import exporting
+    from structsim.io.writers import write_delimited
 
     reference, options = others or items, {"threads": inputs.threads, "dtype": dtype}
     if output is not None:
@@ -120,9 +121,7 @@ def _write_matrix(
     measure = measure.resolved(reference, Workers(inputs.threads))
     if output is None:
         matrix = verb(measure, items, others, **options)
-        exporting.write_delimited(
-            sys.stdout.buffer, exporting.described(matrix, items, others, measure)
-        )
+        write_delimited(sys.stdout.buffer, exporting.described(matrix, items, others, measure))
     elif output.suffix.lower() == ".npy":
         verb(measure, items, others, out=output, **options)
     else:

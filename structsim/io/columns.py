@@ -7,7 +7,7 @@ from typing import NamedTuple
 from structsim.data.collection import Collection
 from structsim.data.strings import ALPHABETS
 from structsim.io import molecules, sequences, sets
-from structsim.io.records import Entries, Request
+from structsim.io.records import Entries, Request, share_of_numbers
 from structsim.io.table import HEADER_ROWS, Table
 
 _SAMPLE_ROWS = 20
@@ -36,25 +36,34 @@ _TEXT = _Kind("text", "text", lambda name: name.lower() == "text", lambda cell: 
 
 def kind_of(request: Request, table: Table) -> str | None:
     """``"molecules"`` or ``"strings"``, if a column's name or content says so."""
-    names = [cell for _, cells in table.rows[:HEADER_ROWS] for cell in cells]
     if request.column is not None:
-        probe = Table(table.rows[: HEADER_ROWS * 2], table.name, table.form)
-        probe.take_header_naming(request.column)
-        column = probe.find(request.column)
-        if _SMILES.is_name(request.column):
-            return "molecules"
-        is_smiles = not _SEQUENCES.is_name(request.column) and column in _columns_of(probe, _SMILES)
-        return "molecules" if is_smiles else "strings"
+        return _kind_of_column(table, request.column)
+    names = [cell for _, cells in table.rows[:HEADER_ROWS] for cell in cells]
     if any(map(_SMILES.is_name, names)):
         return "molecules"
-    found = _columns_of(table, _SEQUENCES)
-    if found and any(map(_SEQUENCES.is_name, names)):
+    has_sequences = bool(_columns_of(table, _SEQUENCES))
+    if has_sequences and any(map(_SEQUENCES.is_name, names)):
         return "strings"
-    return "molecules" if _columns_of(table, _SMILES) else "strings" if found else None
+    if _columns_of(table, _SMILES):
+        return "molecules"
+    return "strings" if has_sequences else None
+
+
+def _kind_of_column(table: Table, name: str) -> str | None:
+    probe = Table(table.rows[: HEADER_ROWS * 2], table.name, table.form)
+    probe.take_header_naming(name)
+    column = probe.find(name)
+    if _SMILES.is_name(name):
+        return "molecules"
+    if _SEQUENCES.is_name(name):
+        return "strings"
+    if column in _columns_of(probe, _SMILES):
+        return "molecules"
+    return None if share_of_numbers(probe.column(column)) > 0.9 else "strings"
 
 
 def read_column(request: Request, table: Table, kind: str) -> Collection:
-    own = _SMILES if kind == "molecules" else _TEXT if kind in ("text", "sets") else _SEQUENCES
+    own = {"molecules": _SMILES, "text": _TEXT, "sets": _TEXT}.get(kind, _SEQUENCES)
     _take_header(request, table, own)
     column = _item_column(table, own) if request.column is None else table.find(request.column)
     target, ids = table.target_and_ids(request, column)
@@ -70,35 +79,39 @@ def read_column(request: Request, table: Table, kind: str) -> Collection:
         return molecules.from_entries(request, entries, "smiles", target is not None)
     if kind == "sets":
         return sets.from_entries(request, entries, target is not None)
-    alphabet = kind if kind in ALPHABETS else None
-    if alphabet is None and column not in _columns_of(table, _SEQUENCES._replace(shortest=0)):
-        alphabet = None if table.header and _SEQUENCES.is_name(table.header[column]) else "text"
-    entries.faults[:] = [
-        f or ("" if c else "the cell is blank")
-        for c, f in zip(entries.texts, entries.faults, strict=True)
-    ]
+    for row, text in enumerate(entries.texts):
+        if not text and not entries.faults[row]:
+            entries.faults[row] = "the cell is blank"
+    alphabet = kind if kind in ALPHABETS else _alphabet(table, column)
     return sequences.from_entries(request, entries, alphabet, target is not None)
 
 
+def _alphabet(table: Table, column: int) -> str | None:
+    """None leaves it to the letters whether the sequences are DNA or protein."""
+    is_named = bool(table.header and _SEQUENCES.is_name(table.header[column]))
+    if is_named or column in _columns_of(table, _SEQUENCES._replace(shortest=0)):
+        return None
+    return "text"
+
+
 def _columns_of(table: Table, kind: _Kind) -> list[int]:
-    """The columns in which most filled cells are items."""
-    rows, found = [cells for _, cells in table.rows[:_SAMPLE_ROWS]], []
-    for column in range(table.width):
-        filled = [cells[column] for cells in rows if column < len(cells) and cells[column]]
-        items = [cell for cell in filled if not cell[0].isdigit() and kind.is_item(cell)]
-        is_varied = (
-            kind is _SMILES
-            or 2 * len(set(items)) > len(items)
-            or len(max(items, key=len, default="")) > 30
-        )
-        if (
-            2 * len(items) > len(filled) - 1
-            and items
-            and max(map(len, items)) >= kind.shortest
-            and is_varied
-        ):
-            found.append(column)
-    return found
+    rows = [cells for _, cells in table.rows[:_SAMPLE_ROWS]]
+    return [
+        column
+        for column in range(table.width)
+        if _are_items([cells[column] for cells in rows if any(cells[column : column + 1])], kind)
+    ]
+
+
+def _are_items(filled: list[str], kind: _Kind) -> bool:
+    """Whether at least half of a column's filled cells are."""
+    items = [cell for cell in filled if not cell[0].isdigit() and kind.is_item(cell)]
+    if not items or 2 * len(items) < len(filled):
+        return False
+    longest = max(map(len, items))
+    # Classes in capitals, such as INACTIVE, look like protein, but are short and repeat.
+    are_classes = kind is not _SMILES and 2 * len(set(items)) <= len(items) and longest <= 30
+    return longest >= kind.shortest and not are_classes
 
 
 def _take_header(request: Request, table: Table, kind: _Kind) -> None:
@@ -106,23 +119,28 @@ def _take_header(request: Request, table: Table, kind: _Kind) -> None:
     if table.take_header_naming(request.column or kind.name, request.target, request.id_column):
         return
     columns = _columns_of(table, kind)
-    above: list[tuple[int, bool]] = []
     if request.column is not None and request.column.isdecimal():
-        columns = [table.find(request.column)] * (kind is not _TEXT)
+        columns = [] if kind is _TEXT else [table.find(request.column)]
+    if request.column is not None and not columns:
+        return  # nothing tells a header from an item
+    above = _rows_above_items(table, kind, columns)
+    if above and (table.width > 1 or columns or above[0][1]):
+        # A title fills fewer cells than the header does.
+        table.take_header(above.index(max(above)))
+
+
+def _rows_above_items(table: Table, kind: _Kind, columns: list[int]) -> list[tuple[int, bool]]:
+    """For each, how many cells it fills, and whether one is a name for such items."""
+    above: list[tuple[int, bool]] = []
     for _, cells in table.rows[:HEADER_ROWS]:
         own = [cells[column] for column in columns if column < len(cells)]
         is_named = any(map(kind.is_name, cells))
-        is_junk = kind is _SMILES and any(cell and not _WORD.fullmatch(cell) for cell in own)
-        if not is_named and (is_junk or any(map(kind.is_item, own)) or (above and not columns)):
+        is_bad_item = kind is _SMILES and any(cell and not _WORD.fullmatch(cell) for cell in own)
+        is_item = is_bad_item or any(map(kind.is_item, own)) or bool(above and not columns)
+        if is_item and not is_named:
             break
         above.append((sum(map(bool, cells)), is_named))
-    if (
-        above
-        and (columns or request.column is None)
-        and (table.width > 1 or columns or above[0][1])
-    ):
-        # A title fills fewer cells than the header does.
-        table.take_header(above.index(max(above)))
+    return above
 
 
 def _item_column(table: Table, kind: _Kind) -> int:

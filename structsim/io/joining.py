@@ -72,6 +72,13 @@ def _join_by_order(items: Collection, table: Table, column: int, classes: bool) 
             f"{table.name} has {counted(len(cells), 'target')} and no ids, for "
             f"{counted(records, 'record')}: add a column of ids"
         )
+    has_gap = table.rows[-1][0] - table.rows[0][0] >= len(cells)
+    # A header and a blank target would cancel out in the count, and shift the rows between them.
+    if has_gap and not table.header and cells.count(cells[0]) == 1 and not is_number(cells[0]):
+        raise ValueError(
+            f"{table.name} has empty lines, and {quoted(cells[0])} could be a header or a target: "
+            "add a column of ids"
+        )
     kept = np.delete(np.array(cells, object), [record.position for record in items.skipped])
     items.annotate(target=parse_target(kept.tolist(), classes))
     return f"target: the only column of {table.name}, in order"

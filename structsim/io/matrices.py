@@ -9,13 +9,18 @@ from typing import Any
 
 import numpy as np
 
+from structsim.data.collection import is_sparse
 from structsim.data.objects import Precomputed
 from structsim.data.ragged import Array
 from structsim.engine.machine import require_memory
-from structsim.io.records import Request, numbers_of, parse_target
+from structsim.io.records import Request, is_number, numbers_of, parse_target
 from structsim.io.table import Table
 from structsim.io.text import ending_of, opened_archive, read_bytes, read_text
-from structsim.io.writing import CLASSES, NAMES, beside, from_cell
+from structsim.io.writing import CLASSES, NAMES, PHYLIP_ENDINGS, SPARSE_MARK, beside, from_cell
+from structsim.learn.targets import TASKS
+
+# What such a file leaves out is unknown, and not zero.
+_IS_SPARSE = "holds features or close pairs, and not every pair's value: write a full matrix"
 
 
 def is_symmetric(array: Array) -> bool:
@@ -25,11 +30,19 @@ def is_symmetric(array: Array) -> bool:
     return np.allclose(array[rows], array[:, rows].T, rtol=1e-5, atol=0, equal_nan=True)
 
 
-def finish(request: Request, matrix: Any, ids: Any = None, target: Any = None) -> Precomputed:
+def finish(
+    request: Request, matrix: Any, ids: Any = None, target: Any = None, task: Any = None
+) -> Precomputed:
+    if is_sparse(matrix):
+        raise ValueError(f"{request.path.name} {_IS_SPARSE}")
     if np.ndim(matrix) != 2 or matrix.dtype.kind not in "biuf" or not matrix.size:
         raise ValueError(f"{request.path.name} holds no matrix of numbers: write it again")
     request.found.append(f"a precomputed matrix of {len(matrix):,} × {matrix.shape[1]:,}")
-    return Precomputed(matrix, ids=range(1, len(matrix) + 1) if ids is None else ids, target=target)
+    items = Precomputed(
+        matrix, ids=range(1, len(matrix) + 1) if ids is None else ids, target=target
+    )
+    items.task = request.task or (task if task in TASKS else None)
+    return items
 
 
 def read_matrix(request: Request) -> Precomputed:
@@ -48,12 +61,16 @@ def _named(arrays: dict[str, Any]) -> tuple[Any, ...]:
     tables = [value for value in arrays.values() if getattr(value, "ndim", 0) == 2]
     if "matrix" not in arrays and len(tables) != 1:
         raise ValueError("it needs one array called 'matrix'")
-    return arrays.get("matrix", tables[0]), arrays.get("ids"), arrays.get("target")
+    matrix = arrays["matrix"] if "matrix" in arrays else tables[0]
+    task = "".join(map(str, np.ravel(arrays.get("task", []))))
+    return matrix, arrays.get("ids"), arrays.get("target"), task
 
 
 def _npz(path: Path) -> tuple[Any, ...]:
     with opened_archive(path.name, read_bytes(path)) as archive:
         members = {name.removesuffix(".npy"): archive.read(name) for name in archive.namelist()}
+    if "indptr" in members:
+        raise ValueError(f"{path.name} {_IS_SPARSE}")
     return _named(
         {name: np.load(io.BytesIO(raw), allow_pickle=False) for name, raw in members.items()}
     )
@@ -80,15 +97,23 @@ def _matrix_market(path: Path) -> tuple[Any, ...]:
     from scipy.io import mminfo, mmread
 
     text = read_text(path)
+    if f"\n{SPARSE_MARK}\n" in text:
+        raise ValueError(f"{path.name} {_IS_SPARSE}")
     rows, columns, entries = mminfo(io.StringIO(text))[:3]
     require_memory(
         8 * rows * columns + 24 * entries, f"{path.name}, as a full matrix,", "use fewer items"
     )
     matrix = mmread(io.StringIO(text))
     items = [json.loads(line) for line in re.findall(r"^% item (.*)", text, re.MULTILINE)]
-    ids, target = zip(*items, strict=True) if items else (None, ())
-    known = parse_target(target) if any(target) else None
-    return matrix if isinstance(matrix, np.ndarray) else matrix.toarray(), ids, known
+    ids, values = zip(*items, strict=True) if items else (None, ())
+    if all(value is None for value in values):
+        target = None
+    elif any(isinstance(value, str) for value in values):
+        target = np.array([value or "" for value in values], object)
+    else:
+        target = np.array([np.nan if value is None else value for value in values])
+    task = re.search(r"^% task (\w+)", text, re.MULTILINE)
+    return matrix.toarray() if is_sparse(matrix) else matrix, ids, target, task and task[1]
 
 
 def _pairs(path: Path) -> dict[str, str]:
@@ -101,26 +126,27 @@ def _pairs(path: Path) -> dict[str, str]:
 
 
 def _libsvm(path: Path) -> tuple[Any, ...]:
-    labels, rows = [], []
+    labels, rows = [], list[Array]()
     for number, line in enumerate(read_text(path).split("\n"), 1):
-        if line.strip():
-            label, _, rest = line.strip().partition(" ")
-            rows.append(numbers_of(rest.replace(":", " ").split()))
-            labels.append(label)
-            if (
-                len(rows[-1]) != len(rows[0])
-                or (rows[-1][::2] != np.arange(len(rows[0]) // 2)).any()
-            ):
-                raise ValueError(f"line {number} is not '0:i 1:v ... n:v', with every zero written")
-    table = np.array(rows)[:, 1::2]
+        if not line.strip():
+            continue
+        label, *cells = line.replace(":", " ").split()
+        pairs = numbers_of(cells)
+        width = len(rows[0]) if rows else len(pairs) // 2
+        if len(pairs) != 2 * width or (pairs[::2] != np.arange(width)).any():
+            raise ValueError(f"line {number} is not '0:i 1:v ... n:v', with every zero written")
+        labels.append(label)
+        rows.append(pairs[1::2])
+    table = np.array(rows)
     serials, matrix = table[:, 0].astype(int), table[:, 1:]
     # A training file leaves out the rows that have no target, and keeps their columns.
-    if 1 <= serials.min() <= serials.max() <= matrix.shape[1] and is_symmetric(
-        matrix[:, serials - 1]
-    ):
-        matrix = matrix[:, serials - 1]
-    names = _pairs(beside(path, CLASSES))
-    return matrix, serials, parse_target([names.get(label, label) for label in labels], bool(names))
+    are_columns = 1 <= serials.min() <= serials.max() <= matrix.shape[1]
+    if are_columns and is_symmetric(own := matrix[:, serials - 1]):
+        matrix = own
+    if names := _pairs(beside(path, CLASSES)):
+        # A test item with no target has the label 0, which is no class's.
+        return matrix, serials, np.array([names.get(label, "") for label in labels], object)
+    return matrix, serials, parse_target(labels)
 
 
 def _phylip(path: Path) -> tuple[Any, ...]:
@@ -143,17 +169,32 @@ def _phylip(path: Path) -> tuple[Any, ...]:
 
 
 def read_table(request: Request, table: Table) -> Precomputed | None:
-    """Ids along the top and down the side; the same ones, unless the user says it is a matrix."""
-    (_, header), *rows = table.rows
-    ids = [cells[0] for _, cells in rows]
-    if request.kind != "matrix" and (len(ids) < 2 or header[1:] != ids):
+    """Unless the user says that it is a matrix, a table is one if it mirrors in its diagonal."""
+    rows = [cells for _, cells in table.rows]
+    top, side = rows[0], [cells[0] for cells in rows]
+    is_bare = is_number(top[0])
+    if request.kind != "matrix" and not (len(rows) > 2 and top in (side, side[1:])):
         return None
-    request.refuse_columns("a matrix")
     try:
-        matrix = np.array([numbers_of(cells[1:]) for _, cells in rows])
+        matrix, ids = (_numbers(rows), None) if is_bare else _under_header(top, rows[1:])
     except ValueError as error:
         raise ValueError(f"{table.name} needs equally many numbers in each row: {error}") from None
-    return finish(request, matrix, list(map(from_cell, ids)))
+    if request.kind != "matrix" and is_bare and not is_symmetric(matrix):
+        return None
+    request.refuse_columns("a matrix")
+    return finish(request, matrix, ids and list(map(from_cell, ids)))
+
+
+def _under_header(header: list[str], rows: list[list[str]]) -> tuple[Array, list[str]]:
+    side = [cells[0] for cells in rows]
+    is_square = {len(header), *map(len, rows)} == {len(rows)}
+    if is_square and header[0].lower() not in ("", "id") and all(map(is_number, side)):
+        return _numbers(rows), header  # the ids stand only along the top
+    return _numbers([cells[1:] for cells in rows]), side
+
+
+def _numbers(rows: list[list[str]]) -> Array:
+    return np.array([numbers_of(cells) for cells in rows])
 
 
 READERS = {
@@ -162,5 +203,5 @@ READERS = {
     ".mtx": _matrix_market,
     ".libsvm": _libsvm,
     ".svm": _libsvm,
-    **dict.fromkeys((".phy", ".phylip", ".dist"), _phylip),
+    **dict.fromkeys(PHYLIP_ENDINGS, _phylip),
 }

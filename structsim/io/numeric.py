@@ -1,8 +1,8 @@
-"""Tables of numbers: an item in each row, or a series' points one below the other."""
+"""Tables of numbers with an item in each row: vectors, fingerprints or series."""
 
 import re
 from collections import Counter
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -10,87 +10,80 @@ from structsim.data.collection import UNUSABLE, Collection, first_unusable
 from structsim.data.ragged import Array
 from structsim.data.sets import Sets
 from structsim.data.vectors import Vectors
-from structsim.io.records import MISSING, Records, Request, is_number, numbers_of
+from structsim.io import long_tables
+from structsim.io.records import Records, Request, is_number, numbers_of, share_of_numbers
 from structsim.io.series import SeriesRecords
 from structsim.io.table import HEADER_ROWS, Table
-from structsim.messages import notify, quoted
+from structsim.messages import notify
 
 _CLASS_NAMES = ("class", "label", "target", "y")
-_TIME_NAMES = ("time", "t", "timestamp", "date", "step", "timepoint")
-_SERIES_NAMES = ("id", "name", "series", "series_id", "unique_id", "item_id")
+_ID_NAME = re.compile(r".*([ _.](?i:id)|[a-z]I[Dd])")
 _STEP_NAME = re.compile(r"(t|time|step|day|week|hour|att)?[ _.]?[0-9.:/ -]+", re.IGNORECASE)
+_UCR_NAME = re.compile(r"_(TRAIN|TEST)\b", re.IGNORECASE)
 _SAMPLE_ROWS = 200
 _FEWEST_BITS = 8
 
 
-def _share_of_numbers(cells: list[str]) -> float:
-    filled = [cell for cell in cells if cell.lower() not in MISSING]
-    return sum(map(is_number, filled)) / max(len(filled), 1)
+class _Layout(NamedTuple):
+    values: list[int]
+    ids: int | None
+    target: int | None
+    task: str | None
+    kind: str | None
 
 
 def has_numbers(table: Table) -> bool:
-    return any(_share_of_numbers(cells[:50]) >= 0.5 for _, cells in table.rows[:HEADER_ROWS])
+    return any(share_of_numbers(cells[:50]) >= 0.5 for _, cells in table.rows[:HEADER_ROWS])
 
 
 def read_numbers(request: Request, table: Table) -> Collection:
     _take_header(request, table)
+    if not table.rows:
+        raise ValueError(f"{table.name} has a header and no rows: it should hold items")
     target, ids = table.target_and_ids(request)
-    if ids is None and table.header[:1] in ([""], ["index"], ["Unnamed: 0"]):
-        ids = 0
-    classes = table.named(_CLASS_NAMES, ids)
-    if classes is not None and _is_coordinate(table, classes):
-        classes = None
-    wide = max(len(cells) for _, cells in table.rows) if table.rows else 0
-    columns = [c for c in range(len(table.header) or wide) if c not in (target, ids, classes)]
-    if request.kind in (None, "series") and (long := _long_layout(request, table, ids)):
-        return _read_long(request, table, columns, *long, classes if target is None else target)
-    texts = [c for c in columns if _is_text(table, c)]
-    is_ucr = not table.header and target is None and _starts_with_classes(request, table, texts)
-    if is_ucr or (
-        not table.header and target is None and len(texts) == 1 and _repeats(table, texts[0])
-    ):
-        classes = 0 if is_ucr else texts[0]
-    is_nominal = not table.header or table.form == "ARFF" or table.named(["class"]) == classes
-    target, task = (
-        (classes, "classification" if is_nominal else None) if target is None else (target, None)
-    )
-    if unused := [c for c in (*texts, classes) if c not in (target, None)]:
-        shown = ", ".join(table.title(column) for column in unused[:8] if column is not None)
-        notify(f"{table.name}: the columns {shown} hold text or classes, and are left out")
-    columns = [
-        c
-        for c in columns
-        if c not in {*texts, target} and (table.header[c : c + 1] != [""] or any(table.column(c)))
-    ]
-    if not columns:
+    if ids is None:
+        named = (c for c, name in enumerate(table.header) if _ID_NAME.fullmatch(name))
+        ids = next((column for column in named if column != target), None)
+    if long := long_tables.layout_of(request, table, ids, target):
+        return long_tables.read_long(request, table, long)
+    if request.column is not None:
         raise ValueError(
-            f"{table.name} has no columns of numbers: say what it holds with kind= (--kind)"
+            f"{table.name} has numbers, with an item in each row: leave out the column, "
+            "or say kind='text' (--kind text) if its cells are strings"
         )
-    names = [table.header[column] for column in columns] if table.header else None
-    are_steps = names is not None and len(names) > 2 and all(map(_STEP_NAME.fullmatch, names))
-    kind = request.kind or ("series" if is_ucr or are_steps else None)
-    table.describe(request, ids=ids, target=target)
-    request.found.append(f"{len(columns):,} columns of numbers, with an item in each row")
-    rows = zip(
-        table.rows, table.column(ids), table.column(target), table.faults(0, target), strict=True
-    )
-    reader = SeriesRecords(request)
-    for (line, cells), id, value, fault in rows:
-        cells += [""] * (columns[-1] + 1 - len(cells))
-        own = (
-            cells[columns[0] : columns[-1] + 1]
-            if len(columns) == columns[-1] - columns[0] + 1
-            else [cells[c] for c in columns]
-        )
-        if fault:
-            reader.records.skip(line, id, fault)
-        elif kind == "series":
-            reader.add(line, [own], value, id)
+    return _read_wide(request, table, _layout(request, table, ids, target))
+
+
+def _read_wide(request: Request, table: Table, layout: _Layout) -> Collection:
+    table.describe(request, ids=layout.ids, target=layout.target)
+    request.found.append(f"{len(layout.values):,} columns of numbers, with an item in each row")
+    rows, faults = table.cells(layout.values), table.faults(0, layout.target)
+    ids, targets = table.column(layout.ids), table.column(layout.target)
+    block, reader = _clean_block(rows), SeriesRecords(request)
+    for row, (line, _) in enumerate(table.rows):
+        if faults[row]:
+            reader.records.skip(line, ids[row], faults[row])
+        elif block is not None:
+            reader.records.keep(block[row], ids[row], targets[row])
+        elif layout.kind == "series":
+            reader.add(line, [rows[row]], targets[row], ids[row])
         else:
-            add_vector(reader.records, line, own, id, value)
-    if kind == "series":
-        return reader.finish(target is not None, task)
-    return finish_vectors(reader.records, len(columns), kind, names, target is not None, task)
+            add_vector(reader.records, line, rows[row], ids[row], targets[row])
+    has_target = layout.target is not None
+    if layout.kind == "series":
+        return reader.finish(has_target, layout.task)
+    names = [table.header[column] for column in layout.values] if table.header else None
+    width = len(layout.values)
+    return finish_vectors(reader.records, width, layout.kind, names, has_target, layout.task)
+
+
+def _clean_block(rows: list[list[str]]) -> Array | None:
+    """All the numbers at once, if no row needs mending or skipping."""
+    try:
+        block = np.array(rows, float)
+    except ValueError:
+        return None
+    return block if first_unusable(block) is None else None
 
 
 def add_vector(records: Records, line: int, cells: Any, id: str, target: str) -> None:
@@ -98,9 +91,10 @@ def add_vector(records: Records, line: int, cells: Any, id: str, target: str) ->
         values = numbers_of(cells)
         if first_unusable(values) is not None:
             raise ValueError(f"the row holds a blank, {UNUSABLE}")
-        records.keep(values, id, target)
     except ValueError as error:
         records.skip(line, id, error)
+    else:
+        records.keep(values, id, target)
 
 
 def finish_vectors(
@@ -115,11 +109,71 @@ def finish_vectors(
     return records.finish(vectors, has_target, task)
 
 
+def _layout(request: Request, table: Table, ids: int | None, target: int | None) -> _Layout:
+    index, classes, kind, task = table.index_column(), _class_column(table, ids), request.kind, None
+    width = len(table.header) or max(len(cells) for _, cells in table.rows)
+    columns = [c for c in range(width) if c not in (target, ids, classes, index)]
+    texts = [column for column in columns if table.is_text(column)]
+    if target is None and table.header:
+        target = classes
+        if classes is not None and table.header[classes].lower() == "class":
+            task = "classification"
+    elif target is None and _starts_with_classes(request, table, texts):
+        target, task, kind = 0, "classification", kind or "series"
+    elif target is None and len(texts) == 1 and _repeats(table, texts[0]):
+        target, task = texts[0], "classification"
+    if unused := [c for c in (*texts, classes) if c is not None and c != target]:
+        shown = ", ".join(map(table.title, unused[:8]))
+        notify(f"{table.name}: the columns {shown} hold text or classes, and are left out")
+    left_out = {*texts, target}
+    values = [c for c in columns if c not in left_out and not _is_empty(table, c)]
+    if not values:
+        raise ValueError(
+            f"{table.name} has no columns of numbers: say what it holds with kind= (--kind)"
+        )
+    if kind is None and _are_time_steps(table, values):
+        kind = "series"
+    return _Layout(values, index if ids is None else ids, target, task, kind)
+
+
+def _class_column(table: Table, ids: int | None) -> int | None:
+    """Beside an x, a y is a coordinate."""
+    names = [name for name in _CLASS_NAMES if name != "y" or table.named(["x"]) is None]
+    return table.named(names, ids)
+
+
+def _is_empty(table: Table, column: int) -> bool:
+    """A delimiter at each line's end makes such a column."""
+    if table.header and table.header[column]:
+        return False
+    return not any(column < len(cells) and cells[column] for _, cells in table.rows)
+
+
+def _are_time_steps(table: Table, columns: list[int]) -> bool:
+    names = [table.header[column] for column in columns] if table.header else []
+    return len(names) > 2 and all(map(_STEP_NAME.fullmatch, names))
+
+
 def _take_header(request: Request, table: Table) -> None:
-    names = (request.target, request.id_column, request.column, *_CLASS_NAMES, *_SERIES_NAMES)
-    firsts = Counter(cells[0].casefold() for _, cells in table.rows)
-    if table.take_header_naming(*(name for name in names if firsts[(name or "").casefold()] < 2)):
+    """The header has a name that we look for, or else is a row of words above the numbers."""
+    # A word that stands in several different rows is a value, such as the class "y".
+    distinct = {tuple(cells) for _, cells in table.rows[:_SAMPLE_ROWS]}
+    uses = Counter(cell.casefold() for cells in distinct for cell in set(cells) if cell[:1] > "9")
+    usual = [name for name in (*_CLASS_NAMES, *long_tables.SERIES_NAMES) if uses[name] < 2]
+    if table.take_header_naming(request.target, request.id_column, request.column, *usual):
         return
+    above = _filled_above_numbers(table)
+    if not 0 < len(above) < len(table.rows):
+        return
+    filled_below = sum(map(bool, table.rows[len(above)][1]))
+    if 2 * max(above) > filled_below or table.width == 1:
+        table.take_header(above.index(max(above)))
+    else:
+        del table.rows[: len(above)]  # titles only
+
+
+def _filled_above_numbers(table: Table) -> list[int]:
+    """For each row above the first one of numbers, how many cells it fills."""
     above: list[int] = []
     for line, cells in table.rows[:HEADER_ROWS]:
         if len(cells) > 8 and cells == [str(column) for column in range(len(cells))]:
@@ -127,24 +181,12 @@ def _take_header(request: Request, table: Table) -> None:
                 f"{table.name}, line {line}: the row counts up from 0, so it could be a header or "
                 "an item: delete it, or write its values with decimal points"
             )
+        # pandas leaves the corner above its index blank, and may number the columns.
         is_indexed = not cells[0] and not above and all(table.column(0)[1:])
-        if any(map(is_number, cells)) and _share_of_numbers(cells) >= 0.5 and not is_indexed:
+        if share_of_numbers(cells) >= 0.5 and not is_indexed:
             break
         above.append(sum(map(bool, cells)))
-    if above and len(above) < len(table.rows):
-        if 2 * max(above) > sum(map(bool, table.rows[len(above)][1])) or table.width == 1:
-            table.take_header(above.index(max(above)))
-        else:
-            del table.rows[: len(above)]
-
-
-def _is_text(table: Table, column: int) -> bool:
-    cells = [c[column] for _, c in table.rows[:_SAMPLE_ROWS] if column < len(c)]
-    return any(cell.lower() not in MISSING for cell in cells) and _share_of_numbers(cells) < 0.5
-
-
-def _is_coordinate(table: Table, column: int) -> bool:
-    return table.header[column].lower() == "y" and table.named(["x"]) is not None
+    return above
 
 
 def _repeats(table: Table, column: int) -> bool:
@@ -155,82 +197,14 @@ def _starts_with_classes(request: Request, table: Table, texts: list[int]) -> bo
     """As in the UCR archive, whose files have no header."""
     if request.kind in ("vectors", "sets") or request.id_column or set(texts) - {0}:
         return False
-    firsts = table.column(0)
-    fractions = {first for first in firsts if is_number(first) and numbers_of([first])[0] % 1}
-    if 2 * len(fractions) > len(firsts):
+    firsts = set(table.column(0))
+    fractions = [first for first in firsts if is_number(first) and numbers_of([first])[0] % 1]
+    is_from_ucr = bool(_UCR_NAME.search(table.name))
+    if not fractions and (is_from_ucr or _repeats(table, 0)):
+        return True
+    if 2 * len(fractions) > len(table.rows) or (fractions and len(table.rows) <= 10):
         return False
-    if not _repeats(table, 0) and not table.name.upper().count("_T"):
-        raise ValueError(
-            f"the first column of {table.name} could hold classes, ids or values: give its number "
-            "as target= or id_column=, or say kind='vectors' (--target 1, --id-column 1, --kind)"
-        )
-    return True
-
-
-def _long_layout(request: Request, table: Table, ids: int | None) -> tuple[int, int | None] | None:
-    """The columns of ids and times, if ids repeat down the rows."""
-    ids = table.named(_SERIES_NAMES) if ids is None else ids
-    time = table.named(_TIME_NAMES, ids)
-    if ids is None or (time is None and request.kind != "series"):
-        return None
-    return (ids, time) if 2 * len(set(table.column(ids))) <= len(table.rows) else None
-
-
-def _read_long(
-    request: Request,
-    table: Table,
-    columns: list[int],
-    ids: int,
-    time: int | None,
-    target: int | None,
-) -> Collection:
-    columns = [
-        c for c in columns if c not in (ids, time) and table.header[c] and not _is_text(table, c)
-    ]
-    columns = columns if request.column is None else [table.find(request.column)]
-    if not columns:
-        raise ValueError(f"{table.name} has no column of values: name it with column= (--column)")
-    table.describe(request, ids=ids, time=time, target=target)
-    request.found.append(
-        f"a point in each row, with the channels {', '.join(map(table.title, columns))}"
-    )
-    members: dict[str, list[int]] = {}
-    for row, id in enumerate(table.column(ids)):
-        members.setdefault(id, []).append(row)
-    if "" in members:
-        raise ValueError(
-            f"{table.name}, line {table.rows[members[''][0]][0]}: the id is blank: fill it in"
-        )
-    channels, targets, faults = [*map(table.column, columns)], table.column(target), table.faults(0)
-    times, reader = _times(table, time), SeriesRecords(request, len(columns))
-    for id, rows in members.items():
-        line, own = table.rows[rows[0]][0], {targets[row] for row in rows} - {""}
-        rows.sort(key=times.__getitem__)
-        if (np.diff(times[rows]) == 0).any():
-            reader.records.skip(line, id, "two points have one time: give each channel a column")
-        elif len(own) > 1:
-            reader.records.skip(line, id, f"the series has {len(own)} different targets")
-        elif fault := max(faults[row] for row in rows):
-            reader.records.skip(line, id, fault)
-        else:
-            reader.add(line, [[cells[row] for row in rows] for cells in channels], "".join(own), id)
-    return reader.finish(target is not None, None)
-
-
-def _times(table: Table, column: int | None) -> Array:
-    if column is None:
-        return np.arange(len(table.rows))
-    cells = table.column(column)
-    try:
-        if _share_of_numbers(cells) == 1:
-            times = numbers_of(cells)
-        else:
-            times = np.array([cell.removesuffix("Z") for cell in cells], "datetime64[us]")
-        if not np.isnan(times).any():
-            return times.astype(float)
-    except ValueError:
-        pass
     raise ValueError(
-        f"{table.name}: the column {table.title(column)} has a blank, or a time that cannot be "
-        f"put in order for sure, such as {quoted(cells[0])}: write numbers, or 2024-01-31 12:00"
+        f"the first column of {table.name} could hold classes, ids or values: give its number "
+        "as target= or id_column=, or say kind='vectors' (--target 1, --id-column 1, --kind)"
     )

@@ -1,49 +1,39 @@
 """``read``: choose a file's reader."""
 
 import os
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from structsim.data.collection import Collection, Origin
+from structsim.data.objects import Precomputed
 from structsim.data.strings import ALPHABETS, Strings
 from structsim.io import (
     arrays,
     columns,
+    edge_lists,
+    folders,
     graphs,
+    long_tables,
     matrices,
-    molecules,
     numeric,
     parts,
     sequences,
-    series,
-    sets,
     several,
+    sniffing,
     table,
     tu,
 )
 from structsim.io.joining import join_targets
 from structsim.io.records import Request
 from structsim.io.table import Table
-from structsim.io.text import ending_of, existing, read_text, unpacked
+from structsim.io.text import ending_of, existing, read_text, unpacked, unzipped
 from structsim.learn.targets import TASKS
 from structsim.messages import check_choice, check_flag
 
 _NOUNS = ("graphs", "molecules", "series", "strings", "vectors", "sets", "records")
 KINDS = (*_NOUNS, "genomes", "matrix", *ALPHABETS)
-
-_TEXT_READERS = {
-    **dict.fromkeys(sequences.FASTA_ENDINGS, sequences.read_fasta),
-    **dict.fromkeys((".fastq", ".fq"), sequences.read_fastq),
-    **dict.fromkeys((".smi", ".smiles", ".cxsmiles"), molecules.read_smi),
-    **dict.fromkeys((".sdf", ".sd", ".mol"), molecules.read_sdf),
-    ".fps": sets.read_fps,
-    ".ts": series.read_ts,
-    ".arff": series.read_arff,
-}
-_FIRST_MARK = re.compile(r"^[ \t]*([^\s#;%])", re.MULTILINE)
 
 PathLike = str | os.PathLike[str]
 
@@ -85,21 +75,26 @@ def read(
         paths[0], own_target, column, id_column, kind, strict, skip_masked, threads, task
     )
     items = _read_many(request, paths) if paths[1:] else _read_one(request)
-    wanted = "strings" if kind in (*ALPHABETS, "genomes") else kind
-    if wanted in _NOUNS and wanted != items.noun:
-        raise ValueError(f"{paths[0].name} holds {items.noun}, and not {kind}: leave out the kind")
-    if skip_masked and not isinstance(items, Strings):
-        raise ValueError(
-            f"{paths[0].name} holds {items.noun}, which have no masked letters to skip"
-        )
+    _check_kind(request, items)
     if targets is not None:
         paths.append(existing(targets))
         second = _table(replace(request, path=paths[-1]))
         request.found.append(join_targets(items, second, target, task == "classification"))
+        items.task = task
     items.origin = Origin(
         tuple(path.resolve() for path in paths), tuple(dict.fromkeys(request.found))
     )
     return items
+
+
+def _check_kind(request: Request, items: Collection) -> None:
+    name, kind = request.path.name, request.kind
+    held = "matrix" if isinstance(items, Precomputed) else items.noun
+    wanted = "strings" if kind in (*ALPHABETS, "genomes") else kind
+    if wanted not in (None, held):
+        raise ValueError(f"{name} holds {held}, and not {kind}: leave out the kind")
+    if request.skip_masked and not isinstance(items, Strings):
+        raise ValueError(f"{name} holds {held}, which have no masked letters to skip")
 
 
 def _table(request: Request) -> Table:
@@ -120,7 +115,7 @@ def _read_one(request: Request) -> Collection:
         return _read_many(request, [path])
     if tu.is_part(path):
         return tu.read_folder(request)
-    if ending in graphs.PARSERS or (kind == "graphs" and ending not in _TEXT_READERS):
+    if ending in graphs.PARSERS or (kind == "graphs" and ending not in sniffing.TEXT_READERS):
         return graphs.read_graphs(request, [path])
     if ending in matrices.READERS:
         return matrices.read_matrix(request)
@@ -129,90 +124,8 @@ def _read_one(request: Request) -> Collection:
     if ending in table.SPREADSHEETS:
         return _read_table(request, Table.of_spreadsheet(request))
     text = read_text(path)
-    if (mark := _FIRST_MARK.search(text)) is None:
-        raise ValueError(f"{path.name} is empty: it should hold items")
-    reader: Any = _TEXT_READERS.get(ending) or _by_content(request, ending, mark[1], text)
-    found: Collection | Table = reader(request, text)
+    found = sniffing.reader_for(request, text)(request, text)
     return _read_table(request, found) if isinstance(found, Table) else found
-
-
-def _by_content(request: Request, ending: str, mark: str, text: str) -> Any:
-    start, kind = text[:100_000], request.kind
-    has_columns = ending in table.ENDINGS or request.column is not None
-    if mark == ">" and not (has_columns and re.match(r"\s*>.*[,;\t]", start)):
-        return sequences.read_fasta
-    if (
-        kind in ("strings", *ALPHABETS)
-        and not has_columns
-        and request.target is None
-        and "\n+" not in start
-    ):
-        return sequences.read_lines
-    if mark == "@" and re.search(
-        r"^\s*@(relation|attribute)\b", start, re.IGNORECASE | re.MULTILINE
-    ):
-        return series.read_arff
-    if mark == "@" and re.search(r"^\s*@data\s*$", start, re.IGNORECASE | re.MULTILINE):
-        return series.read_ts
-    if mark == "@" and "\n+" in text:
-        return sequences.read_fastq
-    if re.search(r"^M  END|V[23]000\s*$", start, re.MULTILINE):
-        return molecules.read_sdf
-    if start.startswith("#FPS1"):
-        return sets.read_fps
-    if (
-        kind == "sets"
-        and request.column is None
-        and request.target is None
-        and not _is_grid(start, ending)
-    ):
-        return sets.read_set_lines
-    return _as_table
-
-
-def _is_grid(start: str, ending: str) -> bool:
-    """Whether a file of sets is a table of counts, in which 0 marks what a set lacks."""
-    rows = [
-        re.split(r"[\t,;]" if ending in table.ENDINGS else r"\s+", line.strip())
-        for line in start.split("\n")[:-1]
-        if line.strip()
-    ]
-    return len(set(map(len, rows))) == 1 and any(
-        row.count("0") + row.count("0.0") > 1 for row in rows
-    )
-
-
-def _as_table(request: Request, text: str) -> Collection | Table:
-    """Without a table's ending, the lines could be SMILES with names, or sentences."""
-    name = request.path.name
-    if ending_of(request.path) in table.ENDINGS:
-        found = Table.of_text(text, name)
-        is_spaced = (
-            found.width == 1 and " " in found.rows[-1][1][0] and request.kind not in ALPHABETS
-        )
-        spaced = Table.of_text(text, name, spaced=True) if is_spaced else found
-        return (
-            spaced
-            if is_spaced
-            and numeric.has_numbers(spaced)
-            and not molecules.is_smiles(spaced.rows[-1][1][0])
-            else found
-        )
-    top = [line for line in text[:100_000].split("\n")[:20] if line.strip()]
-    is_delimited = any(sum(mark in line for line in top) > 0.8 * len(top) for mark in "\t,;")
-    are_smiles = 2 * sum(molecules.is_smiles(line.split()[0]) for line in top) > len(top)
-    if not is_delimited and request.kind in (None, "molecules") and (are_smiles or request.kind):
-        return molecules.read_smi(request, text)
-    sample = Table([(0, re.split(r"[\s,;]+", line.strip())) for line in top], name, "")
-    if (
-        numeric.has_numbers(sample)
-        or request.kind
-        or request.column
-        or request.target
-        or (is_delimited and columns.kind_of(request, sample))
-    ):
-        return Table.of_text(text, name, spaced=True)
-    return sequences.read_lines(request, text)
 
 
 def _read_table(request: Request, found: Table) -> Collection:
@@ -222,9 +135,12 @@ def _read_table(request: Request, found: Table) -> Collection:
     if kind in (None, "matrix") and (matrix := matrices.read_table(request, found)) is not None:
         return matrix
     kind = kind or columns.kind_of(request, found)
+    if kind is None and found.delimiter and edge_lists.is_edge_table(found):
+        return graphs.read_graphs(request, [request.path])
     if kind in ("molecules", "strings", *ALPHABETS) or (kind == "sets" and request.column):
         return columns.read_column(request, found, kind)
-    if kind is None and not numeric.has_numbers(found):
+    # Beside ids and dates, a long table's numbers can be few.
+    if kind is None and not numeric.has_numbers(found) and not long_tables.names_a_time(found):
         raise ValueError(
             f"{found.name} has no column of SMILES, sequences or numbers: name the items' column "
             "with column= (--column), or what the file holds with kind= (--kind)"
@@ -233,47 +149,36 @@ def _read_table(request: Request, found: Table) -> Collection:
 
 
 def _read_folder(request: Request) -> Collection:
-    folder = request.path
-    if tu.holds_data_set(folder):
+    if tu.holds_data_set(request.path):
         return tu.read_folder(request)
-    visible = [
-        p
-        for p in folder.rglob("*")
-        if p.is_file() and "/." not in f"/{p.relative_to(folder).as_posix()}"
-    ]
-    # Tables come last, since one that lies beside other files usually holds their targets.
-    for endings in (graphs.PARSERS, _TEXT_READERS, (*table.ENDINGS, ".npy"), (".txt",)):
-        if paths := sorted((p for p in visible if ending_of(p) in endings), key=_natural):
-            break
-    else:
-        raise ValueError(f"{folder.name} holds no data file with a known ending: name a file")
-    if len(set(map(ending_of, paths))) > len(
-        {p.with_name(p.name.split(".")[0]) for p in paths}
-    ) or len(
-        {p.with_name(p.name.split(".")[0]) for p in paths if ending_of(p) in (".ts", ".arff")}
-    ) < sum(ending_of(p) in (".ts", ".arff") for p in paths):
-        raise ValueError(f"{folder.name} holds the same data in several formats: name one file")
+    paths = folders.data_files(request.path)
     return _read_many(request, paths) if paths[1:] else _read_one(replace(request, path=paths[0]))
-
-
-def _natural(path: Path) -> list[Any]:
-    """g2 before g10."""
-    return [int(part) if n % 2 else part for n, part in enumerate(re.split("([0-9]+)", str(path)))]
 
 
 def _read_many(request: Request, paths: list[Path]) -> Collection:
     if request.kind == "genomes":
-        request.refuse_columns("read as whole genomes")
-        # A genome that silently lacks a contig would give wrong values.
-        own = replace(request, strict=True, found=[])
-        contigs = [sequences.read_fasta(replace(own, path=path), read_text(path)) for path in paths]
-        return several.whole_genomes(request, paths, contigs)
-    by_file = request.target == "file"
+        return _read_genomes(request, paths)
+    request.found.append(f"{len(paths):,} files")
     if all(ending_of(path) in graphs.PARSERS for path in paths):
-        classes = None
-        if by_file or (request.target is None and len({path.parent for path in paths}) > 1):
-            classes = [path.stem if by_file else path.parent.name for path in paths]
-        return graphs.read_graphs(request, paths, classes)
+        return graphs.read_graphs(request, paths, _graph_classes(request, paths))
+    by_file = request.target == "file"
     own = replace(request, target=None) if by_file else request
     found = [_read_one(replace(own, path=path)) for path in paths]
     return several.concatenated(request, paths, found, by_file)
+
+
+def _read_genomes(request: Request, paths: list[Path]) -> Collection:
+    request.refuse_columns("read as whole genomes")
+    # A genome that silently lacks a contig would give wrong values.
+    own = replace(request, strict=True, found=[])
+    contigs = [sequences.read_fasta(replace(own, path=path), read_text(path)) for path in paths]
+    return several.whole_genomes(request, paths, contigs)
+
+
+def _graph_classes(request: Request, paths: list[Path]) -> list[str] | None:
+    """A file is usually one graph, so its folder is its class."""
+    if request.target == "file":
+        return [unzipped(path).stem for path in paths]
+    if request.target is None and len({path.parent for path in paths}) > 1:
+        return [path.parent.name for path in paths]
+    return None

@@ -115,6 +115,12 @@ def is_number(cell: str) -> bool:
     return bool(NUMBER.fullmatch(cell.replace("\N{MINUS SIGN}", "-").replace(",", ".")))
 
 
+def share_of_numbers(cells: list[str]) -> float:
+    """Among the cells that are not missing."""
+    filled = [cell for cell in cells if cell.lower() not in MISSING]
+    return sum(map(is_number, filled)) / max(len(filled), 1)
+
+
 def numbers_of(cells: Any) -> Array:
     """Cells of text as floats, with NaN for those that are missing. A comma marks decimals."""
     try:
@@ -150,7 +156,8 @@ def parse_target(cells: Sequence[str], classes: bool = False) -> Array:
                 f"the target {odd[0]!r} counts as a class: blank those cells if it means missing"
             )
         return np.array(cells, object)
-    if classes and any(re.match(r"0[0-9]|.*\.[0-9]*[1-9]", cell) for cell in filled):
+    values = {cell: float(text.replace(",", ".")) for cell, text in plain.items()}
+    if classes and any(re.match(r"0[0-9]", cell) or values[cell] % 1 for cell in filled):
         return np.array([cell if cell in filled else "" for cell in cells], object)
     with_commas = sorted(cell for cell in plain.values() if "," in cell)
     has_points = any("." in cell for cell in filled)
@@ -161,4 +168,6 @@ def parse_target(cells: Sequence[str], classes: bool = False) -> Array:
         )
     if all(_WHOLE.fullmatch(plain.get(cell, "")) for cell in set(cells)):
         return np.array([int(plain[cell]) for cell in cells])
-    return np.array([float(plain.get(cell, "nan").replace(",", ".")) for cell in cells])
+    target = np.array([values.get(cell, np.nan) for cell in cells])
+    # Older UCR files write the class 1 as 1.0000000e+00.
+    return target.astype(int) if classes and (abs(target) < 2**53).all() else target

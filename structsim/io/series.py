@@ -14,24 +14,30 @@ from structsim.io.records import Records, Request, numbers_of
 from structsim.io.table import Table
 from structsim.messages import counted, notify
 
+DATA_TAG = re.compile(r"^[ \t]*@data[ \t]*$", re.IGNORECASE | re.MULTILINE)
+
+
+def _head_and_rows(request: Request, text: str) -> tuple[str, list[tuple[int, str]]]:
+    """What stands above ``@data``, and each row below it with its line."""
+    if (data := DATA_TAG.search(text)) is None:
+        raise ValueError(f"{request.path.name} has no '@data' line: add one above the rows")
+    head = text[: data.start()]
+    lines = enumerate(text[data.end() :].split("\n"), head.count("\n") + 1)
+    return head, [(n, row) for n, row in lines if row.strip() and row.lstrip()[0] not in "#%"]
+
 
 def read_ts(request: Request, text: str) -> Series:
     """``@`` tags, then one series on each line: channels between colons, and the target last."""
     request.refuse_columns("a .ts file (its last field is the target)")
     request.found.append("a .ts file")
-    data = re.search(r"^[ \t]*@data[ \t]*$", text, re.IGNORECASE | re.MULTILINE)
-    if data is None:
-        raise ValueError(f"{request.path.name} has no '@data' line: add one above the series")
-    head = text[: data.start()].lower()
-    tags = dict(re.findall(r"^[ \t]*@(\w+)[ \t]+(\S+)", head, re.MULTILINE))
+    head, rows = _head_and_rows(request, text)
+    tags = dict(re.findall(r"^[ \t]*@(\w+)[ \t]+(\S+)", head.lower(), re.MULTILINE))
     if tags.get("timestamps") == "true":
         raise ValueError(f"{request.path.name} has time stamps: resample it to plain values first")
     tasks = {"classlabel": "classification", "targetlabel": "regression"}
     task = next((task for tag, task in tasks.items() if tags.get(tag) == "true"), None)
     length = tags.get("serieslength", "") if tags.get("equallength") == "true" else ""
     channels = "1" if tags.get("univariate") == "true" else tags.get("dimensions", "")
-    lines = enumerate(text[data.end() :].split("\n"), head.count("\n") + 1)
-    rows = [(line, row) for line, row in lines if row.strip() and row.lstrip()[0] not in "#%"]
     widths = Counter(row.count(":") + (task is None) for _, row in rows)
     usual = max(widths, key=widths.__getitem__, default=1)
     reader = SeriesRecords(request, int(channels) if channels.isdecimal() else usual)
@@ -52,18 +58,18 @@ def read_arff(request: Request, text: str) -> Series | Table:
     """A relational attribute holds a series' channels. Without one, the file is a table."""
     from scipy.io import arff
 
+    head, data = _head_and_rows(request, text)
+    lines = [line for line, _ in data]
+    # SciPy knows no indented tags or comments.
+    plain = [*head.split("\n"), "@data", *(row for _, row in data)]
     try:
-        rows, about = arff.loadarff(io.StringIO(text))
+        rows, about = arff.loadarff(io.StringIO("\n".join(map(str.strip, plain))))
     except (OSError, ValueError, LookupError, StopIteration, NotImplementedError) as error:
-        reason = str(error) or "it has no @data"
+        reason = str(error) or "it ends early"
         raise ValueError(
             f"cannot read {request.path.name} as ARFF ({reason}): save it as CSV"
         ) from None
     names, types = about.names(), about.types()
-    above = text[: text.lower().find("\n@data")].count("\n") + 2
-    lines = [
-        n for n, line in enumerate(text.split("\n"), 1) if n > above and line.strip()[:1] not in "%"
-    ]
 
     def cells(row: Any) -> list[str]:
         return [value.decode() if isinstance(value, bytes) else str(value) for value in row]
@@ -71,13 +77,13 @@ def read_arff(request: Request, text: str) -> Series | Table:
     if "relational" not in types:
         if types[-1] == "nominal" and request.target is None:
             names[-1] = "class"
-        numbered = [(0, names), *zip(lines, map(cells, rows.tolist()), strict=False)]
+        numbered = [(0, names), *zip(lines, map(cells, rows.tolist()), strict=True)]
         return Table(numbered, request.path.name, "ARFF")
     request.refuse_columns("an ARFF file of series (its last attribute is the target)")
     request.found.append("ARFF, with the channels in a relational attribute")
     column, has_target = types.index("relational"), types[-1] != "relational"
     reader = SeriesRecords(request, len(rows[0][column]) if len(rows) else 1)
-    for line, row in zip(lines, rows, strict=False):
+    for line, row in zip(lines, rows, strict=True):
         reader.add(line, row[column].tolist(), cells([row[-1]])[0] if has_target else "")
     return reader.finish(has_target, "classification" if types[-1] == "nominal" else None)
 

@@ -5,11 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from structsim.data.collection import Collection
+from structsim.data.collection import Collection, Skipped
 from structsim.data.molecules import Molecules
 from structsim.data.objects import Precomputed
 from structsim.data.sets import Sets
 from structsim.data.strings import BREAK, Strings
+from structsim.data.vectors import Vectors
 from structsim.io.records import Request, parse_target
 from structsim.io.text import unzipped
 
@@ -48,6 +49,8 @@ def concatenated(
         joined = first.of([item for part in parts for item in part], first)
     if isinstance(joined, Sets):
         joined.width = first.width
+    if isinstance(joined, Vectors):
+        joined.columns = first.columns
     owners = np.repeat(names, [len(part) for part in parts]).tolist()
     ids = [id for part in parts for id in part.ids]
     if len(set(ids)) < sum(len(set(part.ids)) for part in parts):
@@ -57,12 +60,17 @@ def concatenated(
     if has_own and not by_file:
         values = [value for part in parts for value in part.target.tolist()]
         cells = [str(value) if value == value else "" for value in values]
-        joined.annotate(
-            target=parse_target(cells, first.task == "classification")
-        ).task = first.task
+        joined.annotate(target=parse_target(cells, first.task == "classification"))
+        joined.task = first.task
     elif by_file or len(joined) > len(parts):
-        joined.annotate(target=np.array(owners, object)).task = "classification"
+        joined.annotate(target=np.array(owners, object))
+        joined.task = "classification"
         request.found.append("target: each file's name")
+    joined.skipped = _skipped(paths, parts)
+    return joined
+
+
+def _skipped(paths: list[Path], parts: list[Collection]) -> list[Skipped]:
     skipped, before = [], 0
     for path, part in zip(paths, parts, strict=True):
         skipped += [
@@ -70,5 +78,4 @@ def concatenated(
             for own in part.skipped
         ]
         before += len(part) + len(part.skipped)
-    joined.skipped = skipped
-    return joined
+    return skipped

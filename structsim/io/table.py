@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Any, Self
 
-from structsim.io.records import NoSuchColumnError, Request
+from structsim.io.records import MISSING, NoSuchColumnError, Request, share_of_numbers
 from structsim.io.text import opened_archive, read_bytes
 from structsim.messages import counted, notify, quoted, suggestion
 
@@ -19,6 +19,8 @@ _DELIMITERS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars"}
 _SAMPLE_ROWS = 50
 _SAMPLE_LETTERS = 2**22
 _ID_NAMES = ("id", "name")
+_INDEX_NAMES = ("", "index", "Unnamed: 0")
+_TYPE_SAMPLE_ROWS = 200
 _EXCEL_HINT = re.compile(r"sep=.\n")
 
 Row = tuple[int, list[str]]
@@ -131,6 +133,23 @@ class Table:
         if column is None:
             return [""] * len(self.rows)
         return [cells[column] if column < len(cells) else "" for _, cells in self.rows]
+
+    def cells(self, columns: list[int]) -> list[list[str]]:
+        """Each row's cells in these columns, which ascend."""
+        start, stop = columns[0], columns[-1] + 1
+        padded = (cells + [""] * (stop - len(cells)) for _, cells in self.rows)
+        if len(columns) == stop - start:
+            return [cells[start:stop] for cells in padded]
+        return [[cells[column] for column in columns] for cells in padded]
+
+    def is_text(self, column: int) -> bool:
+        sample = self.rows[:_TYPE_SAMPLE_ROWS]
+        own = [cells[column] for _, cells in sample if column < len(cells)]
+        return any(cell.lower() not in MISSING for cell in own) and share_of_numbers(own) < 0.5
+
+    def index_column(self) -> int | None:
+        """The row names that pandas and R put first."""
+        return 0 if self.header and self.header[0] in _INDEX_NAMES else None
 
     def faults(self, last_sure: int, *used: int | None) -> list[str]:
         """Each row's fault, if it has cells beyond the header's. Short rows get a note."""

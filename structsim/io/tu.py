@@ -105,7 +105,9 @@ def is_part(path: Path) -> bool:
 
 
 def holds_data_set(folder: Path) -> bool:
-    return bool(_edge_files(folder, "") or _edge_files(folder, "*/"))
+    """A file such as class_A.txt makes none by itself."""
+    edges = _edge_files(folder, "") or _edge_files(folder, "*/")
+    return any(any(path.parent.glob("*_graph_*.txt*")) for path in edges)
 
 
 def _edge_files(folder: Path, depth: str) -> list[Path]:

@@ -17,6 +17,8 @@ from structsim.engine.sinks import whole_file
 from structsim.io.records import NUMBER
 
 CLASSES, NAMES, FEATURES = "classes", "names", "features"
+PHYLIP_ENDINGS = (".phy", ".phylip", ".dist")
+SPARSE_MARK = "% sparse"
 _COMMA = ord(",")
 
 
