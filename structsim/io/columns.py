@@ -35,7 +35,7 @@ _TEXT = _Kind("text", "text", lambda name: name.lower() == "text", lambda cell: 
 
 
 def kind_of(request: Request, table: Table) -> str | None:
-    """``"molecules"`` or ``"strings"``, if a column's name or content says so."""
+    """``"molecules"``, ``"strings"`` or ``"text"``, if a column's name or content says so."""
     if request.column is not None:
         return _kind_of_column(table, request.column)
     names = [cell for _, cells in table.rows[:HEADER_ROWS] for cell in cells]
@@ -46,7 +46,9 @@ def kind_of(request: Request, table: Table) -> str | None:
         return "strings"
     if _columns_of(table, _SMILES):
         return "molecules"
-    return "strings" if has_sequences else None
+    if has_sequences:
+        return "strings"
+    return "text" if any(map(_TEXT.is_name, table.rows[0][1])) else None
 
 
 def _kind_of_column(table: Table, name: str) -> str | None:

@@ -7,7 +7,7 @@ from typing import Any
 
 from structsim.io.records import NUMBER
 from structsim.io.table import HEADER_ROWS, Table
-from structsim.messages import notify, quoted
+from structsim.messages import counted, notify, quoted
 
 _END_NAMES = (
     ("source", "target"),
@@ -31,14 +31,21 @@ def empty_graph(directed: bool) -> Any:
 
 
 def is_edge_table(table: Table) -> bool:
-    """In other tables too, a column can be called source and another target, but not up front."""
-    found = _named_ends(table)
-    return found is not None and found[1] == [0, 1]
+    """Other tables can have a source and a target too, but among columns of their own."""
+    if (found := _named_ends(table)) is None:
+        return False
+    row, ends = found
+    others = [name for c, name in enumerate(table.rows[row][1]) if name and c not in ends]
+    return sorted(ends) == [0, 1] or all(name.lower() in _WEIGHT_NAMES for name in others)
 
 
 def parse(name: str, text: str) -> Iterator[tuple[int, Any]]:
     """Two nodes on each line, and any weight. A node alone on its line has no edges."""
     rows = list(_rows(_table(name, text)))
+    if not rows:
+        raise ValueError(f"{name} has a header and no rows: it should hold edges")
+    if lone := [line for line, ends, _ in rows if len(ends) == 1]:
+        notify(f"{name}: {counted(len(lone), 'node')} alone on a line (first on line {lone[0]})")
     arcs: Arcs = {}
     for line, ends, data in rows:
         if len(ends) == 2 and arcs.setdefault((ends[0], ends[1]), data) != data:

@@ -12,17 +12,26 @@ def join_targets(items: Collection, table: Table, target: str | None, classes: b
     """By the column that holds most of the items' ids; a lone column goes by order. Says how."""
     records = [*items.ids, *(record.id for record in items.skipped)]
     known = set(records)
+    are_numbered = known == set(map(str, range(1, len(records) + 1)))
     if not table.take_header_naming(target):
         _guess_header(table, known, len(records))
     values = None if target is None else table.find(target)
     filled = [column for column in range(table.width) if any(table.column(column))]
+    named = [name for name in table.header if name]
+    if len(filled) < (2 if named[1:] else 1) or values not in (None, *filled):
+        raise ValueError(f"{table.name} holds no targets: fill them in")
     if len(filled) == 1:
+        if (
+            not are_numbered
+            and len(known) == len(records)
+            and known == set(table.column(filled[0]))
+        ):
+            raise ValueError(f"{table.name} holds only ids: add a column of targets")
         return _join_by_order(items, table, filled[0], classes)
     matches = {c: len(known & set(table.column(c))) for c in filled if c != values}
     ids = max(matches, key=matches.__getitem__)
     keys = table.column(ids)
     # Record numbers would match a column that counts from 0, one row off.
-    are_numbered = known == set(map(str, range(1, len(records) + 1)))
     if not matches[ids] or (are_numbered and not known >= set(keys)):
         raise ValueError(
             f"no column of {table.name} holds the items' ids, such as {quoted(records[0])}: "
@@ -33,14 +42,27 @@ def join_targets(items: Collection, table: Table, target: str | None, classes: b
             shown = ", ".join(map(table.title, others[:8]))
             raise ValueError(f"{table.name} has several columns ({shown}): name one as the target")
         [values] = others
+    found = _targets_by_id(table, ids, values)
+    _report_unmatched(items, table, found, known)
+    items.annotate(target=parse_target([found.get(id, "") for id in items.ids], classes))
+    return f"target: column {table.title(values)} of {table.name}, by the ids in {table.title(ids)}"
+
+
+def _targets_by_id(table: Table, ids: int, values: int) -> dict[str, str]:
     found: dict[str, str] = {}
     for (line, _), key, value, fault in zip(
-        table.rows, keys, table.column(values), table.faults(ids, values), strict=True
+        table.rows, table.column(ids), table.column(values), table.faults(ids, values), strict=True
     ):
         if fault or (key and value and found.get(key, "") not in ("", value)):
             reason = fault or f"the id {quoted(key)} stood before with another target: keep one"
             raise ValueError(f"{table.name}, line {line}: {reason}")
         found[key] = value or found.get(key, "")
+    return found
+
+
+def _report_unmatched(
+    items: Collection, table: Table, found: dict[str, str], known: set[str]
+) -> None:
     for unmatched, noun, lack in (
         ([id for id in items.ids if id not in found], "item", "a row, whose target is blank"),
         ([key for key in found if key and key not in known], "row", "an item"),
@@ -48,8 +70,6 @@ def join_targets(items: Collection, table: Table, target: str | None, classes: b
         if unmatched:
             count, first = counted(len(unmatched), noun), quoted(unmatched[0])
             notify(f"{table.name}: {count} without {lack} (first id: {first})")
-    items.annotate(target=parse_target([found.get(id, "") for id in items.ids], classes))
-    return f"target: column {table.title(values)} of {table.name}, by the ids in {table.title(ids)}"
 
 
 def _guess_header(table: Table, ids: set[str], records: int) -> None:

@@ -1,5 +1,6 @@
 """Series from a table with one point in each row."""
 
+from collections import Counter
 from typing import NamedTuple
 
 import numpy as np
@@ -29,14 +30,15 @@ def names_a_time(table: Table) -> bool:
 
 
 def layout_of(request: Request, table: Table, ids: int | None, target: int | None) -> Layout | None:
-    """None, unless ids repeat down the rows."""
+    """None, unless most rows share their id with another."""
     if request.kind not in (None, "series"):
         return None
     ids = table.named(SERIES_NAMES) if ids is None else ids
     time = table.named(_TIME_NAMES, ids)
     if ids is None or (time is None and request.kind != "series"):
         return None
-    if 2 * len(set(table.column(ids))) > len(table.rows):
+    sizes = Counter(table.column(ids)).values()
+    if 2 * sum(size for size in sizes if size > 1) <= len(table.rows):
         return None
     return Layout(ids, time, table.named(_CLASS_NAMES, ids) if target is None else target)
 
@@ -87,6 +89,11 @@ def _times(table: Table, column: int | None) -> Array:
     if column is None:
         return np.arange(len(table.rows))
     cells = table.column(column)
+    if "" in cells:
+        line = table.rows[cells.index("")][0]
+        raise ValueError(
+            f"{table.name}, line {line}: the time is blank: fill it in, or drop the row"
+        )
     try:
         if share_of_numbers(cells) == 1:
             times = numbers_of(cells)
@@ -97,6 +104,6 @@ def _times(table: Table, column: int | None) -> Array:
     except ValueError:
         pass
     raise ValueError(
-        f"{table.name}: the column {table.title(column)} has a blank, or a time that cannot be "
+        f"{table.name}: the column {table.title(column)} has a time that cannot be "
         f"put in order for sure, such as {quoted(cells[0])}: write numbers, or 2024-01-31 12:00"
     )

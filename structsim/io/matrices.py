@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import re
+from itertools import dropwhile
 from pathlib import Path
 from typing import Any
 
@@ -170,10 +171,17 @@ def _phylip(path: Path) -> tuple[Any, ...]:
 
 def read_table(request: Request, table: Table) -> Precomputed | None:
     """Unless the user says that it is a matrix, a table is one if it mirrors in its diagonal."""
-    rows = [cells for _, cells in table.rows]
+    rows = _body(table)
     top, side = rows[0], [cells[0] for cells in rows]
-    is_bare = is_number(top[0])
-    if request.kind != "matrix" and not (len(rows) > 2 and top in (side, side[1:])):
+    is_bare, is_mirrored = is_number(top[0]), side[1:] in (top, top[1:])
+    if request.kind != "matrix" and len(rows) < 3:
+        return None
+    if request.kind != "matrix" and not is_mirrored:
+        if not is_bare and sorted(top[1:]) == sorted(side[1:]):
+            raise ValueError(
+                f"{table.name} has the same ids on its rows and columns, in another order: "
+                "sort both alike, or say what it holds with kind= (--kind)"
+            )
         return None
     try:
         matrix, ids = (_numbers(rows), None) if is_bare else _under_header(top, rows[1:])
@@ -183,6 +191,14 @@ def read_table(request: Request, table: Table) -> Precomputed | None:
         return None
     request.refuse_columns("a matrix")
     return finish(request, matrix, ids and list(map(from_cell, ids)))
+
+
+def _body(table: Table) -> list[list[str]]:
+    """Without titles, or the empty column that a delimiter at each line's end makes."""
+    rows = [cells for _, cells in table.rows]
+    if table.width > 1 and not any(cells[-1] for cells in rows):
+        rows = [cells[:-1] for cells in rows]
+    return list(dropwhile(lambda cells: not any(cells[1:]), rows)) or rows
 
 
 def _under_header(header: list[str], rows: list[list[str]]) -> tuple[Array, list[str]]:

@@ -17,6 +17,7 @@ from structsim.io.table import HEADER_ROWS, Table
 from structsim.messages import notify
 
 _CLASS_NAMES = ("class", "label", "target", "y")
+_SUMMARY_NAMES = ("total", "totals", "sum", "mean", "average")
 _ID_NAME = re.compile(r".*([ _.](?i:id)|[a-z]I[Dd])")
 _STEP_NAME = re.compile(r"(t|time|step|day|week|hour|att)?[ _.]?[0-9.:/ -]+", re.IGNORECASE)
 _UCR_NAME = re.compile(r"_(TRAIN|TEST)\b", re.IGNORECASE)
@@ -34,6 +35,14 @@ class _Layout(NamedTuple):
 
 def has_numbers(table: Table) -> bool:
     return any(share_of_numbers(cells[:50]) >= 0.5 for _, cells in table.rows[:HEADER_ROWS])
+
+
+def has_number_columns(table: Table) -> bool:
+    """Also where a few stand among ids, classes and remarks, under a header that says so."""
+    top = [cells for _, cells in table.rows[:HEADER_ROWS]]
+    is_named = any(cell.lower() in (*_CLASS_NAMES, "id") for cells in top for cell in cells)
+    has_several = any(sum(map(is_number, cells[:50])) > 1 for cells in top)
+    return has_numbers(table) or (is_named and has_several) or long_tables.names_a_time(table)
 
 
 def read_numbers(request: Request, table: Table) -> Collection:
@@ -59,6 +68,8 @@ def _read_wide(request: Request, table: Table, layout: _Layout) -> Collection:
     request.found.append(f"{len(layout.values):,} columns of numbers, with an item in each row")
     rows, faults = table.cells(layout.values), table.faults(0, layout.target)
     ids, targets = table.column(layout.ids), table.column(layout.target)
+    if table.rows[-1][1][0].lower() in _SUMMARY_NAMES and layout.target != 0:
+        faults[-1] = "the row sums up the others"
     block, reader = _clean_block(rows), SeriesRecords(request)
     for row, (line, _) in enumerate(table.rows):
         if faults[row]:

@@ -15,7 +15,6 @@ from structsim.io import (
     edge_lists,
     folders,
     graphs,
-    long_tables,
     matrices,
     numeric,
     parts,
@@ -139,8 +138,7 @@ def _read_table(request: Request, found: Table) -> Collection:
         return graphs.read_graphs(request, [request.path])
     if kind in ("molecules", "strings", *ALPHABETS) or (kind == "sets" and request.column):
         return columns.read_column(request, found, kind)
-    # Beside ids and dates, a long table's numbers can be few.
-    if kind is None and not numeric.has_numbers(found) and not long_tables.names_a_time(found):
+    if kind is None and not numeric.has_number_columns(found):
         raise ValueError(
             f"{found.name} has no column of SMILES, sequences or numbers: name the items' column "
             "with column= (--column), or what the file holds with kind= (--kind)"

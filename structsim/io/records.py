@@ -149,7 +149,9 @@ def parse_target(cells: Sequence[str], classes: bool = False) -> Array:
     plain = {cell: cell.replace("\N{MINUS SIGN}", "-") for cell in filled}
     words = sorted(cell for cell in filled if not NUMBER.fullmatch(plain[cell].replace(",", ".")))
     if words:
-        if len(filled) > max(2 * len(words), 5):
+        # A few whole numbers among words are likely to be classes too.
+        has_fractions = any(re.search(r"[.,]", cell) for cell in filled.difference(words))
+        if len(filled) > 2 * len(words) and (len(filled) > 5 or has_fractions) and not classes:
             notify(f"the target is read as text, because {quoted(words[0])} is not a number")
         elif odd := sorted(set(cells) - filled - {""}):
             notify(

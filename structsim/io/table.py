@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import warnings
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import islice
@@ -66,9 +67,12 @@ class Table:
                 pass
         try:
             book = CalamineWorkbook.from_filelike(io.BytesIO(raw))
-            sheets = [
-                sheet for sheet in map(book.get_sheet_by_name, book.sheet_names) if sheet.height
-            ]
+            with warnings.catch_warnings():
+                # About merged cells, which we do not ask for; older versions lack the option.
+                warnings.simplefilter("ignore", DeprecationWarning)
+                sheets = [
+                    own for own in map(book.get_sheet_by_name, book.sheet_names) if own.height
+                ]
         except CalamineError as error:
             raise ValueError(
                 f"{name} is not a readable spreadsheet ({error}): save it again"

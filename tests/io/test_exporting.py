@@ -76,6 +76,7 @@ def test_targets_keep_their_blanks_and_their_task(tmp_path, ending, target):
         ("1 0.5 0\n0.5 1 0.2\n0 0.2 1\n", "matrix", "123"),
         (",a,b,c\na,1,0.5,0\nb,0.5,1,0.2\nc,0,0.2,1\n", None, "abc"),
         ("a\tb\tc\na\t1\t0.5\t0\nb\t0.5\t1\t0.2\nc\t0\t0.2\t1\n", None, "abc"),
+        ("Kernel\nid;a;b;c;\na;1;0,5;0;\nb;0,5;1;0,2;\nc;0;0,2;1;\n", None, "abc"),
         ("a,b,c\n1,0.5,0\n0.5,1,0.2\n0,0.2,1\n", "matrix", "abc"),
     ],
 )

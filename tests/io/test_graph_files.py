@@ -52,6 +52,7 @@ def test_graph6_has_a_graph_on_each_line(write):
         ("a.edgelist", "a b {'weight': 0.5}\nb c {'weight': 2}\n"),
         ("a.edgelist", "head from 0.5\nfrom head 0.5\nfrom c 2\nc from 2\n"),
         ("a.edges", "id,time,source,target,weight\n7,1,a,b,0.5\n8,1,b,c,2\n"),
+        ("a.csv", "weight,target,source\n0.5,b,a\n2,c,b\n"),
         ("a.csv", "Source;Target;Weight\n1;2;0,5\n2;3;2\n"),
     ],
 )
@@ -77,7 +78,7 @@ def test_a_folder_of_graphs_has_a_class_in_each_subfolder(write, tmp_path):
         "a/g10": "1 2\n2 3\n",
         "a/g2": "1 2\n",
         "b/g3": "1 2 x\n",
-        "b/g4": "1\n",
+        "b/g4": "1 1\n",
     }.items():
         write(f"{name}.edges", text)
     with pytest.warns(ss.StructsimWarning, match="skipped 1 of 4"):

@@ -103,6 +103,8 @@ def test_a_series_that_contradicts_itself_is_skipped(write, row, reason):
     [
         ("id,date,v\na,01/02/2024,1\na,02/01/2024,2\n", {}, "2024-01-31"),
         ("id,p,q\na,1,2\nb,3,4\n", {"column": "p"}, "leave out the column"),
+        ("id,b,a\na,0.5,1\nb,1,0.5\n", {}, "in another order"),
+        ("id,t,v\na,1,1\na,2,2\na,,3\n", {}, "line 4: the time is blank"),
         ("id,1,2\n", {}, "no rows"),
     ],
 )
@@ -165,3 +167,11 @@ def test_a_real_sets_formats_agree(real_data, name, endings):
     one, other = (ss.read(real_data / f"series/{name}/{name}_TRAIN{ending}") for ending in endings)
     np.testing.assert_allclose(one.values, other.values, atol=1e-6)
     assert list(map(str, one.target)) == list(map(str, other.target))
+
+
+def test_remarks_and_a_total_are_left_out(write):
+    content = "id,p,q,class,note\na,1,2,up,ok\nb,3,4,down,redo\nTotal,4,6,,\n"
+    with pytest.warns(ss.StructsimWarning) as notes:
+        assert values(ss.read(write("a.csv", content))) == [[1, 2], [3, 4]]
+    assert "'note' hold text" in str(notes[0].message)
+    assert "sums up" in str(notes[1].message)
