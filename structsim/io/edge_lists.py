@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from structsim.io.records import NUMBER
+from structsim.io.records import NUMBER, check_commas
 from structsim.io.table import HEADER_ROWS, Table
 from structsim.messages import counted, notify, quoted
 
@@ -104,6 +104,7 @@ def _rows(table: Table) -> Iterator[tuple[int, list[str], Data]]:
     if unread := [n for c, n in enumerate(table.header) if n and c not in (*ends, weight)]:
         shown = ", ".join(map(quoted, unread[:8]))
         notify(f"{table.name}: the columns {shown} are not read; only one called 'weight' is")
+    check_commas(table.name, [table.column(weight)])
     most_cells = len(table.header) or 3
     for (line, cells), *pair, value in zip(
         table.rows, *map(table.column, (*ends, weight)), strict=True

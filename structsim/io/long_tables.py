@@ -7,7 +7,7 @@ import numpy as np
 
 from structsim.data.ragged import Array
 from structsim.data.series import Series
-from structsim.io.records import Request, numbers_of, share_of_numbers
+from structsim.io.records import Request, check_commas, numbers_of, share_of_numbers
 from structsim.io.series import SeriesRecords
 from structsim.io.table import HEADER_ROWS, Table
 from structsim.messages import quoted
@@ -49,6 +49,7 @@ def read_long(request: Request, table: Table, layout: Layout) -> Series:
     titles = ", ".join(map(table.title, columns))
     request.found.append(f"a point in each row, with the channels {titles}")
     channels, targets = [*map(table.column, columns)], table.column(layout.target)
+    check_commas(table.name, channels)
     times, faults = _times(table, layout.time), table.faults(0)
     reader = SeriesRecords(request, len(columns))
     for id, rows in _rows_by_id(table, layout.ids).items():

@@ -196,9 +196,8 @@ def read_table(request: Request, table: Table) -> Precomputed | None:
 def _body(table: Table) -> list[list[str]]:
     """Without titles, or the empty column that a delimiter at each line's end makes."""
     rows = [cells for _, cells in table.rows]
-    if table.width > 1 and not any(cells[-1] for cells in rows):
-        rows = [cells[:-1] for cells in rows]
-    return list(dropwhile(lambda cells: not any(cells[1:]), rows)) or rows
+    rows = list(dropwhile(lambda cells: not any(cells[1:]), rows)) or rows
+    return rows if any(cells[-1] for cells in rows) else [cells[:-1] for cells in rows]
 
 
 def _under_header(header: list[str], rows: list[list[str]]) -> tuple[Array, list[str]]:

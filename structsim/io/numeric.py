@@ -11,7 +11,14 @@ from structsim.data.ragged import Array
 from structsim.data.sets import Sets
 from structsim.data.vectors import Vectors
 from structsim.io import long_tables
-from structsim.io.records import Records, Request, is_number, numbers_of, share_of_numbers
+from structsim.io.records import (
+    Records,
+    Request,
+    check_commas,
+    is_number,
+    numbers_of,
+    share_of_numbers,
+)
 from structsim.io.series import SeriesRecords
 from structsim.io.table import HEADER_ROWS, Table
 from structsim.messages import notify
@@ -71,6 +78,8 @@ def _read_wide(request: Request, table: Table, layout: _Layout) -> Collection:
     if table.rows[-1][1][0].lower() in _SUMMARY_NAMES and layout.target != 0:
         faults[-1] = "the row sums up the others"
     block, reader = _clean_block(rows), SeriesRecords(request)
+    if block is None:
+        check_commas(table.name, rows)
     for row, (line, _) in enumerate(table.rows):
         if faults[row]:
             reader.records.skip(line, ids[row], faults[row])

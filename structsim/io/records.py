@@ -1,8 +1,9 @@
 """What the readers share: their options, and records that stay in step with ids and targets."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -119,6 +120,21 @@ def share_of_numbers(cells: list[str]) -> float:
     """Among the cells that are not missing."""
     filled = [cell for cell in cells if cell.lower() not in MISSING]
     return sum(map(is_number, filled)) / max(len(filled), 1)
+
+
+def check_commas(name: str, rows: Iterable[Iterable[str]]) -> None:
+    """Only the whole file can show that its commas mark decimals: by one such as 0,5 or 1,25."""
+    first = None
+    for cell in chain.from_iterable(rows):
+        if "," in cell and is_number(cell):
+            if not _THOUSANDS.fullmatch(cell):
+                return
+            first = first or cell
+    if first is not None:
+        raise ValueError(
+            f"{name}: the comma in {quoted(first)} could mark decimals or thousands: "
+            "write the numbers with a decimal point and no separators"
+        )
 
 
 def numbers_of(cells: Any) -> Array:

@@ -15,6 +15,7 @@ from structsim.io.table import Table
 from structsim.messages import counted, notify
 
 DATA_TAG = re.compile(r"^[ \t]*@data[ \t]*$", re.IGNORECASE | re.MULTILINE)
+_QUOTED = re.compile(r"'[^']*'|\"[^\"]*\"|%.*")
 
 
 def _head_and_rows(request: Request, text: str) -> tuple[str, list[tuple[int, str]]]:
@@ -70,6 +71,13 @@ def read_arff(request: Request, text: str) -> Series | Table:
             f"cannot read {request.path.name} as ARFF ({reason}): save it as CSV"
         ) from None
     names, types = about.names(), about.types()
+    for line, row in data:
+        # SciPy would drop the spare values.
+        if _QUOTED.sub("x", row).rstrip(", ").count(",") >= len(names):
+            raise ValueError(
+                f"{request.path.name}, line {line}: the row has more values than the "
+                f"{counted(len(names), 'attribute')}: write decimal points, and quote text"
+            )
 
     def cells(row: Any) -> list[str]:
         return [value.decode() if isinstance(value, bytes) else str(value) for value in row]

@@ -105,6 +105,10 @@ def test_a_series_that_contradicts_itself_is_skipped(write, row, reason):
         ("id,p,q\na,1,2\nb,3,4\n", {"column": "p"}, "leave out the column"),
         ("id,b,a\na,0.5,1\nb,1,0.5\n", {}, "in another order"),
         ("id,t,v\na,1,1\na,2,2\na,,3\n", {}, "line 4: the time is blank"),
+        ('id,p,q\na,"1,234",5\nb,999,6\n', {}, "decimals or thousands"),
+        ("id;t;v\na;1;999\na;2;1,234\n", {}, "decimals or thousands"),
+        ("source;target;weight\na;b;1,234\n", {}, "decimals or thousands"),
+        ("@relation r\n@attribute a numeric\n@data\n1\n1,5\n", {}, "line 5.*more values"),
         ("id,1,2\n", {}, "no rows"),
     ],
 )
