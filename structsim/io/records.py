@@ -1,8 +1,9 @@
 """What the readers share: their options, and records that stay in step with ids and targets."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -115,6 +116,27 @@ def is_number(cell: str) -> bool:
     return bool(NUMBER.fullmatch(cell.replace("\N{MINUS SIGN}", "-").replace(",", ".")))
 
 
+def share_of_numbers(cells: list[str]) -> float:
+    """Among the cells that are not missing."""
+    filled = [cell for cell in cells if cell.lower() not in MISSING]
+    return sum(map(is_number, filled)) / max(len(filled), 1)
+
+
+def check_commas(name: str, rows: Iterable[Iterable[str]]) -> None:
+    """Only the whole file can show that its commas mark decimals: by one such as 0,5 or 1,25."""
+    first = None
+    for cell in chain.from_iterable(rows):
+        if "," in cell and is_number(cell):
+            if not _THOUSANDS.fullmatch(cell):
+                return
+            first = first or cell
+    if first is not None:
+        raise ValueError(
+            f"{name}: the comma in {quoted(first)} could mark decimals or thousands: "
+            "write the numbers with a decimal point and no separators"
+        )
+
+
 def numbers_of(cells: Any) -> Array:
     """Cells of text as floats, with NaN for those that are missing. A comma marks decimals."""
     try:
@@ -143,14 +165,17 @@ def parse_target(cells: Sequence[str], classes: bool = False) -> Array:
     plain = {cell: cell.replace("\N{MINUS SIGN}", "-") for cell in filled}
     words = sorted(cell for cell in filled if not NUMBER.fullmatch(plain[cell].replace(",", ".")))
     if words:
-        if len(filled) > max(2 * len(words), 5):
+        # A few whole numbers among words are likely to be classes too.
+        has_fractions = any(re.search(r"[.,]", cell) for cell in filled.difference(words))
+        if len(filled) > 2 * len(words) and (len(filled) > 5 or has_fractions) and not classes:
             notify(f"the target is read as text, because {quoted(words[0])} is not a number")
         elif odd := sorted(set(cells) - filled - {""}):
             notify(
                 f"the target {odd[0]!r} counts as a class: blank those cells if it means missing"
             )
         return np.array(cells, object)
-    if classes and any(re.match(r"0[0-9]|.*\.[0-9]*[1-9]", cell) for cell in filled):
+    values = {cell: float(text.replace(",", ".")) for cell, text in plain.items()}
+    if classes and any(re.match(r"0[0-9]", cell) or values[cell] % 1 for cell in filled):
         return np.array([cell if cell in filled else "" for cell in cells], object)
     with_commas = sorted(cell for cell in plain.values() if "," in cell)
     has_points = any("." in cell for cell in filled)
@@ -161,4 +186,6 @@ def parse_target(cells: Sequence[str], classes: bool = False) -> Array:
         )
     if all(_WHOLE.fullmatch(plain.get(cell, "")) for cell in set(cells)):
         return np.array([int(plain[cell]) for cell in cells])
-    return np.array([float(plain.get(cell, "nan").replace(",", ".")) for cell in cells])
+    target = np.array([values.get(cell, np.nan) for cell in cells])
+    # Older UCR files write the class 1 as 1.0000000e+00.
+    return target.astype(int) if classes and (abs(target) < 2**53).all() else target
