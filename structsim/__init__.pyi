@@ -25,6 +25,7 @@ from .measures.base import Measure as Measure
 from .measures.checks import check_metric as check_metric
 from .measures.checks import check_psd as check_psd
 from .measures.derived import Normalized as Normalized
+from .measures.explanation.results import explain_similarity as explain_similarity
 from .measures.feature.counts import Counts as Counts
 from .measures.feature.export import features as features
 from .measures.feature.measure import FeatureMeasure as FeatureMeasure

@@ -2,7 +2,7 @@
 
 import click
 
-from structsim.cli import clustering, inspection, learning, matrices
+from structsim.cli import clustering, explaining, inspection, learning, matrices
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
@@ -23,6 +23,7 @@ for _command in (
     learning.evaluate,
     learning.fit,
     learning.predict,
+    explaining.explain,
     clustering.cluster,
 ):
     structsim.add_command(_command)

@@ -7,6 +7,9 @@ from .embedding import FeatureTransformer as FeatureTransformer
 from .embedding import KernelPCA as KernelPCA
 from .evaluation import compare as compare
 from .evaluation import evaluate as evaluate
+from .explaining import explain as explain
+from .explaining import feature_weights as feature_weights
+from .explaining import letter_effects as letter_effects
 from .gaussian import GaussianProcessKernel as GaussianProcessKernel
 from .kmeans import KernelKMeans as KernelKMeans
 from .neighbours import KNeighborsClassifier as KNeighborsClassifier

@@ -72,10 +72,10 @@ class Normalized(_Derived):
     ) -> Array | None:
         if self.measure.is_normalized:
             return self.measure.weighted_sum(x, y, weights, workers)
-        raw = self.measure.weighted_sum(x, y, lambda: weights() * self._scales(y, workers), workers)
-        return None if raw is None else raw * self._scales(x, workers)
+        raw = self.measure.weighted_sum(x, y, lambda: weights() * self.scales(y, workers), workers)
+        return None if raw is None else raw * self.scales(x, workers)
 
-    def _scales(self, items: Any, workers: Workers) -> Array:
+    def scales(self, items: Any, workers: Workers) -> Array:
         own = self.measure.compare(items, None, workers).self_values(workers)[0]
         return np.where(own > 0, own, np.inf) ** -0.5
 

@@ -1,7 +1,7 @@
 """The base of every measure that counts features."""
 
 from abc import abstractmethod
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Generic
 
@@ -13,6 +13,7 @@ from structsim.measures.comparisons import Mapped
 from structsim.measures.derived import Complement
 from structsim.measures.feature.counts import Counts
 from structsim.measures.feature.matches import MATCHES
+from structsim.measures.feature.places import Places
 from structsim.measures.feature.product import Product
 from structsim.messages import check_choice
 
@@ -45,6 +46,12 @@ class FeatureMeasure(Measure, _Matched, Generic[Items]):
     def feature_names(self, items: Items) -> Mapping[int, str]:
         """A readable name for each feature id of a batch of items."""
         return {}
+
+    def locate(self, items: Items) -> Iterator[Places]:
+        """Where in a batch of items each feature that ``count`` finds occurs."""
+        raise TypeError(
+            f"{self!r} does not say which parts of an item its features cover: explain by features"
+        )
 
     def occurrences(self, items: Items) -> Array:
         """About how many occurrences ``count`` goes through for each item. It sizes batches."""

@@ -12,6 +12,7 @@ from structsim.data.ragged import Array
 from structsim.measures.base import Measure
 from structsim.measures.feature.counts import Counts
 from structsim.measures.feature.measure import FeatureMeasure
+from structsim.measures.feature.places import Places
 from structsim.measures.graph.algorithms.attributes import (
     Scaled,
     attributes_of,
@@ -88,6 +89,11 @@ class HashedAttributes(Scaled, FeatureMeasure[Graphs]):
 
     def count(self, items: Graphs) -> Counts:
         return Counts.side_by_side([self._counter.count(each) for each in self._labellings(items)])
+
+    def locate(self, items: Graphs) -> Iterator[Places]:
+        for draw, labelled in enumerate(self._labellings(items)):
+            for places in self._counter.locate(labelled):
+                yield places._replace(ids=Counts.ids_beside(places.ids, draw))
 
     def feature_names(self, items: Graphs) -> Mapping[int, str]:
         names = {}

@@ -1,12 +1,13 @@
 """Baselines that ignore how a graph is put together."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from structsim.data.graphs import Graphs
 from structsim.data.labels import Labels, content_hash
 from structsim.measures.feature.counts import Counts
 from structsim.measures.feature.measure import FeatureMeasure
+from structsim.measures.feature.places import Places
 from structsim.measures.graph.algorithms.views import edge_hashes, node_hashes
 
 
@@ -35,6 +36,9 @@ class VertexHistogram(FeatureMeasure[Graphs]):
     def count(self, items: Graphs) -> Counts:
         return Counts.tally(node_hashes(items.arrays), items.arrays.node_offsets)
 
+    def locate(self, items: Graphs) -> Iterator[Places]:
+        yield Places.of_rows(node_hashes(items.arrays))
+
     def feature_names(self, items: Graphs) -> Mapping[int, str]:
         return _names(items.arrays.node_labels)
 
@@ -57,6 +61,9 @@ class EdgeHistogram(FeatureMeasure[Graphs]):
 
     def count(self, items: Graphs) -> Counts:
         return Counts.tally(edge_hashes(items.arrays), items.arrays.edge_offsets)
+
+    def locate(self, items: Graphs) -> Iterator[Places]:
+        yield Places.of_pairs(edge_hashes(items.arrays), *items.arrays.ends())
 
     def feature_names(self, items: Graphs) -> Mapping[int, str]:
         return _names(items.arrays.edge_labels)

@@ -1,6 +1,6 @@
 """The neighbourhood subgraph pairwise distance kernel."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,6 +12,7 @@ from structsim.data.graphs import Graphs
 from structsim.data.ragged import Array
 from structsim.measures.feature.counts import Counts
 from structsim.measures.feature.measure import OCCURRENCES_PER_BATCH, FeatureMeasure
+from structsim.measures.feature.places import Places
 from structsim.measures.graph.algorithms.views import (
     Adjacency,
     edge_hashes,
@@ -62,6 +63,10 @@ class NSPD(FeatureMeasure[Graphs]):
     def count(self, items: Graphs) -> Counts:
         return Counts.side_by_side(self._blocks(items.arrays))
 
+    def locate(self, items: Graphs) -> Iterator[Places]:
+        for block, ids, ones, others in self._pairs(items.arrays):
+            yield Places.of_pairs(Counts.ids_beside(ids, block), ones, others)
+
     def feature_names(self, items: Graphs) -> Mapping[int, str]:
         names = {}
         for position, block in enumerate(self._blocks(items.arrays)):
@@ -72,6 +77,14 @@ class NSPD(FeatureMeasure[Graphs]):
 
     def _blocks(self, graphs: GraphArrays) -> list[Counts]:
         """The counts of each radius and distance."""
+        pieces: list[list[Counts]] = [[] for _ in range((self.radius + 1) * (self.distance + 1))]
+        for block, ids, ones, _ in self._pairs(graphs):
+            pieces[block].append(Counts.tally(ids, np.searchsorted(ones, graphs.node_offsets)))
+        blocks = map(Counts.add_pieces, pieces)
+        return [block.unit_rows() if self.balanced else block for block in blocks]
+
+    def _pairs(self, graphs: GraphArrays) -> Iterator[tuple[int, Array, Array, Array]]:
+        """Runs of pairs of one block: its position, the pairs' ids, and their two centres."""
         adjacency, nodes = Adjacency.of(undirected(graphs)), graphs.node_offsets[-1]
         arcs, node_labels = adjacency[:2], node_hashes(graphs)
         hops, ball = np.full(nodes, _FAR, np.uint8), np.empty(nodes + 1, np.uint32)
@@ -83,18 +96,16 @@ class NSPD(FeatureMeasure[Graphs]):
             *arcs, edge_hashes(graphs)[adjacency.edges], node_labels, hops, ball, labels, shapes
         )
 
-        pieces: list[list[Counts]] = [[] for _ in range(len(shapes) * (self.distance + 1))]
         pairs, first = np.empty((3, nodes + 4 * OCCURRENCES_PER_BATCH), np.uint32), 0
-        while first < nodes or not pieces[0]:
+        while True:
             first, found = _list_pairs(*arcs, first, self.distance, hops, ball, pairs)
             for distance in range(self.distance + 1):
                 ones, others = pairs[:2, :found].compress(pairs[2, :found] == distance, axis=1)
-                offsets = np.searchsorted(ones, graphs.node_offsets)
                 for radius, shape in enumerate(shapes):
-                    piece = Counts.tally(shape[ones] + shape[others], offsets)
-                    pieces[radius * (self.distance + 1) + distance].append(piece)
-        blocks = map(Counts.add_pieces, pieces)
-        return [block.unit_rows() if self.balanced else block for block in blocks]
+                    block = radius * (self.distance + 1) + distance
+                    yield block, shape[ones] + shape[others], ones, others
+            if first >= nodes:
+                return
 
 
 @inline

@@ -1,6 +1,6 @@
 """The propagation kernel."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,6 +12,7 @@ from structsim.data.graphs import Graphs
 from structsim.data.ragged import Array, sizes_of
 from structsim.measures.feature.counts import Counts
 from structsim.measures.feature.measure import FeatureMeasure
+from structsim.measures.feature.places import Places
 from structsim.measures.graph.algorithms.views import Adjacency, check_not_negative, edge_weights
 from structsim.messages import check_integer, check_positive
 
@@ -54,6 +55,9 @@ class Propagation(FeatureMeasure[Graphs]):
     def count(self, items: Graphs) -> Counts:
         ids = self._bins(items.arrays)[1]
         return Counts.tally(ids.ravel(), items.arrays.node_offsets * ids.shape[1])
+
+    def locate(self, items: Graphs) -> Iterator[Places]:
+        yield Places.of_rows(self._bins(items.arrays)[1])
 
     def feature_names(self, items: Graphs) -> Mapping[int, str]:
         bins, ids = self._bins(items.arrays)

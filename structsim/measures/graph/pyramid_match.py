@@ -1,6 +1,6 @@
 """The pyramid match kernel."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,6 +13,7 @@ from structsim.data.ragged import Array, owners, sizes_of
 from structsim.engine.machine import require_memory
 from structsim.measures.feature.counts import Counts
 from structsim.measures.feature.measure import FeatureMeasure
+from structsim.measures.feature.places import Places
 from structsim.measures.graph.algorithms.views import edge_weights, node_hashes, undirected
 from structsim.messages import check_flag, check_integer
 
@@ -65,6 +66,10 @@ class PyramidMatch(FeatureMeasure[Graphs]):
         weights = np.diff(2.0 ** np.arange(-self.levels, 1), prepend=0)
         offsets = np.searchsorted(nodes, items.arrays.node_offsets) * len(weights)
         return Counts.tally(ids.ravel(), offsets, np.tile(weights, len(nodes)))
+
+    def locate(self, items: Graphs) -> Iterator[Places]:
+        nodes, _, _, ids = self._cells(items.arrays)
+        yield Places.of_rows(ids, nodes)
 
     def feature_names(self, items: Graphs) -> Mapping[int, str]:
         graphs, names = items.arrays, {}

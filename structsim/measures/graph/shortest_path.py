@@ -11,9 +11,10 @@ from structsim.compiled.jit import jit
 from structsim.data.graph_arrays import GraphArrays
 from structsim.data.graphs import Graphs
 from structsim.data.labels import label_names
-from structsim.data.ragged import Array, batches, owner_of, sizes_of
+from structsim.data.ragged import Array, batches, owner_of, owners, sizes_of
 from structsim.measures.feature.counts import Counts
 from structsim.measures.feature.measure import OCCURRENCES_PER_BATCH, FeatureMeasure
+from structsim.measures.feature.places import Places
 from structsim.measures.graph.algorithms.traversal import Traversal
 from structsim.measures.graph.algorithms.views import check_not_negative, node_hashes
 from structsim.messages import check_flag, check_positive
@@ -80,6 +81,11 @@ class ShortestPath(FeatureMeasure[Graphs]):
             first_sources = items.arrays.node_offsets.clip(start, stop) - start
             pieces.append(Counts.tally(pairs.ids, pairs.offsets[first_sources]))
         return Counts.add_pieces(pieces)
+
+    def locate(self, items: Graphs) -> Iterator[Places]:
+        for pairs in self._pairs(items.arrays):
+            sources = pairs.sources.start + owners(pairs.offsets)
+            yield Places.of_pairs(pairs.ids, sources, pairs.targets)
 
     def feature_names(self, items: Graphs) -> Mapping[int, str]:
         graphs, names = items.arrays, {}

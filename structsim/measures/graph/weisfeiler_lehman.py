@@ -1,6 +1,6 @@
 """The Weisfeiler-Lehman subtree kernel."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -17,8 +17,11 @@ from structsim.measures.base import sides
 from structsim.measures.comparisons import Combined
 from structsim.measures.feature.counts import Counts
 from structsim.measures.feature.measure import OCCURRENCES_PER_BATCH, FeatureMeasure
+from structsim.measures.feature.places import Places
 from structsim.measures.graph.algorithms.views import edge_hashes, node_hashes
 from structsim.messages import check_flag, check_integer
+
+_LONGEST_TREE = 200
 
 
 @dataclass
@@ -78,24 +81,32 @@ class WeisfeilerLehman(FeatureMeasure[Graphs]):
         levels = [self.product(Counts.concatenate(list(c)), len(x), workers) for c in by_level]
         return [self.matched(Combined(levels[: depth + 1]), workers) for depth in depths]
 
+    def locate(self, items: Graphs) -> Iterator[Places]:
+        """A subtree stands at its root. A few levels would otherwise cover a whole small graph."""
+        yield Places.of_rows(self.labels_by_level(items.arrays))
+
     def feature_names(self, items: Graphs) -> Mapping[int, str]:
-        """A level, a node's label and its neighbours'. Beyond level 1, the id tells them apart."""
+        """The level and the subtree. A long one is cut after the neighbours, and gets its id."""
         graphs = items.arrays
         own = label_names(graphs.node_labels, graphs.node_offsets[-1], "*")
         bonds = label_names(graphs.edge_labels if self.edge_labels else None, len(graphs.edges), "")
         sources, targets, edges = graphs.arcs()
         directed = np.repeat(graphs.directed, np.diff(graphs.edge_offsets))[edges].tolist()
-        around: list[list[str]] = [[] for _ in own]
+        around: list[list[tuple[str, int]]] = [[] for _ in own]
         for source, target, edge, one_way in zip(sources, targets, edges, directed, strict=True):
-            around[source].append(f"{bonds[edge]}{'>' if one_way else '-'}{own[target]}")
+            around[source].append((f"{bonds[edge]}{'>' if one_way else '-'}", target))
             if one_way:
-                around[target].append(f"{bonds[edge]}<{own[source]}")
-        names = {}
-        ids, places = np.unique(self.labels_by_level(graphs), return_index=True)
-        for key, place in zip(ids.tolist(), places.tolist(), strict=True):
-            node, level = divmod(place, self.iterations + 1)
-            neighbours = f"({', '.join(sorted(around[node]))})" if level else ""
-            names[key] = f"level {level}: {own[node]}{neighbours}" + f" #{key:016x}" * (level > 1)
+                around[target].append((f"{bonds[edge]}<", source))
+        names, trees, below = {}, {}, own
+        for level, labels in enumerate(self.labels_by_level(graphs).T.tolist()):
+            for key, node in dict(zip(labels, range(len(own)), strict=True)).items():
+                is_whole = all(below[other] for _, other in around[node])
+                tree = _tree(own[node], around[node], below) if level else own[node]
+                if level < 2 or (is_whole and len(tree) <= _LONGEST_TREE):
+                    trees[key], names[key] = tree, f"level {level}: {tree}"
+                else:
+                    names[key] = f"level {level}: {_tree(own[node], around[node], own)} #{key:016x}"
+            below = [trees.get(key, "") for key in labels]
         return names
 
     def labels_by_level(self, graphs: GraphArrays) -> Array:
@@ -108,6 +119,10 @@ class WeisfeilerLehman(FeatureMeasure[Graphs]):
         sums = np.zeros((2, nodes), np.uint64)
         _refine(sources, targets, arc_labels, bool(graphs.directed.any()), sums, labels)
         return labels
+
+
+def _tree(root: str, branches: list[tuple[str, int]], below: list[str]) -> str:
+    return f"{root}({', '.join(sorted(edge + below[node] for edge, node in branches))})"
 
 
 @jit

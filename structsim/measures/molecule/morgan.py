@@ -1,6 +1,6 @@
 """Morgan (ECFP) fingerprints."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import chain
 from typing import Any
@@ -12,6 +12,8 @@ from structsim.data.ragged import batches, offsets_of
 from structsim.engine.workers import Workers
 from structsim.measures.feature.counts import Counts
 from structsim.measures.feature.measure import FeatureMeasure
+from structsim.measures.feature.places import Places
+from structsim.measures.molecule.environments import environments
 from structsim.messages import check_flag, check_integer
 
 _MOLECULES_PER_BATCH = 1024
@@ -79,6 +81,10 @@ class Morgan(FeatureMeasure[Molecules]):
                 if (key := self._folded(feature)) not in names:
                     names[key] = f"{describe_surroundings(molecule, centre, radius)} #{key}"
         return names
+
+    def locate(self, items: Molecules) -> Iterator[Places]:
+        places = environments(self._generator(), items)
+        yield places._replace(ids=self._folded(places.ids))
 
     def _folded(self, ids: Any) -> Any:
         return ids if self.bits is None else ids % self.bits

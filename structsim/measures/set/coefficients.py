@@ -1,6 +1,6 @@
 """Similarity coefficients for sets, multisets and bit vectors."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +9,7 @@ from structsim.data.sets import Sets
 from structsim.engine.workers import Workers
 from structsim.measures.feature.counts import Counts
 from structsim.measures.feature.measure import FeatureMeasure
+from structsim.measures.feature.places import Places
 
 
 @dataclass
@@ -25,6 +26,9 @@ class _Coefficient(FeatureMeasure[Sets]):
 
     def count_all(self, items: Sets, workers: Workers) -> Counts:
         return self.count(items)
+
+    def locate(self, items: Sets) -> Iterator[Places]:
+        yield Places.of_rows(items.elements.hashes())
 
     def feature_names(self, items: Sets) -> Mapping[int, str]:
         elements = items.elements

@@ -52,5 +52,8 @@ class GappyPair(WindowMeasure):
             row[: len(later)] = combined(kmers[: len(later)] + np.uint64(gap), later)
         return ids
 
+    def covered(self, width: int) -> tuple[int, ...]:
+        return (*range(self.k), *range(width - self.k, width))
+
     def window_name(self, codes: Array, shape: int, strings: Strings) -> str:
         return strings.spell(codes[: self.k]) + "." * shape + strings.spell(codes[-self.k :])

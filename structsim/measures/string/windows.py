@@ -17,6 +17,7 @@ from structsim.measures.base import sides
 from structsim.measures.feature import measure, partitioned
 from structsim.measures.feature.counts import Counts
 from structsim.measures.feature.measure import FeatureMeasure
+from structsim.measures.feature.places import Places
 from structsim.measures.string.letters import survey
 
 _MOST_PACKED_BASES = 31
@@ -43,6 +44,10 @@ class WindowMeasure(FeatureMeasure[Strings]):
 
     def window_name(self, codes: Array, shape: int, strings: Strings) -> str:
         return strings.spell(codes)
+
+    def covered(self, width: int) -> tuple[int, ...]:
+        """The places in a window whose letters matter."""
+        return tuple(range(width))
 
     def merges_strands(self, strings: Strings) -> bool:
         return False
@@ -93,6 +98,18 @@ class WindowMeasure(FeatureMeasure[Strings]):
             pieces, occurrences, items, shape, product, workers
         )
         return self.matched(summed, workers)
+
+    def locate(self, items: Strings) -> Iterator[Places]:
+        """Positions are those of the ungapped strings."""
+        by_steps: dict[tuple[int, ...], list[int]] = {}
+        for shape, width in enumerate(widths := self.widths(items).tolist()):
+            by_steps.setdefault(self.covered(width), []).append(shape)
+        for number, (piece, own) in enumerate(self._pieces(items)):
+            ids, _, places = self._windows(piece, own)
+            starts, shapes = np.divmod(places.astype(np.int64), len(widths))
+            for steps, alike in by_steps.items():
+                chosen = np.isin(shapes, alike)
+                yield Places(ids[chosen], number * own + starts[chosen], steps=steps)
 
     def feature_names(self, items: Strings) -> Mapping[int, str]:
         names, widths, merged = {}, self.widths(items), self.merges_strands(items)

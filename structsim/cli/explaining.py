@@ -1,0 +1,69 @@
+"""The command that explains a model."""
+
+from pathlib import Path
+
+import click
+
+from structsim.cli.inputs import PATH, Inputs, open_output, with_reading
+
+
+@click.command()
+@click.argument("model_file", metavar="MODEL", type=PATH)
+@with_reading
+@click.option(
+    "--by",
+    type=click.Choice(["parts", "features", "changes"]),
+    help="Each atom, node or position (the default); each feature; or each change of a letter.",
+)
+@click.option(
+    "--top", type=click.IntRange(1), metavar="N", help="Only the N highest and N lowest features."
+)
+@click.option("--class", "of", metavar="CLASS", help="The class that positive values speak for.")
+@click.option("--against", metavar="CLASS", help="Its one rival. By default, all other classes.")
+@click.option("-o", "--output", type=PATH, help="A .csv file. By default, the table is printed.")
+def explain(
+    inputs: Inputs,
+    model_file: Path,
+    by: str | None,
+    top: int | None,
+    of: str | None,
+    against: str | None,
+    output: Path | None,
+) -> None:
+    """Write what each part of each record adds to a saved model's decision.
+
+    Without FILE, write the model's weight for each feature.
+    """
+    from structsim.io.models import load
+    from structsim.io.writing import line_of
+    from structsim.learn import explaining, explanation_tables
+
+    by = by or ("parts" if inputs.files and top is None else "features")
+    if by != "features" and top is not None:
+        raise ValueError(f"--top chooses among features: leave it out, or leave out --by {by}")
+    if by != "features" and not inputs.files:
+        raise ValueError(f"--by {by} needs records to explain: give a FILE")
+    inputs.check_output(output, (".csv",), model_file)
+    explaining.check_explainable(model := load(model_file))
+    model.set_params(threads=inputs.threads)
+    with open_output(output) as file:
+        if not inputs.files:
+            rows = explanation_tables.weight_rows(model, top, of, against)
+        elif by == "changes":
+            rows = explanation_tables.change_rows(
+                model, inputs.read_like(model.items_), of, against
+            )
+        else:
+            found = explaining.explain(
+                model, inputs.read_like(model.items_), of=of, against=against
+            )
+            if by == "parts":
+                rows = explanation_tables.part_rows(model, found)
+            else:
+                rows = explanation_tables.feature_rows(model, found, top)
+        file.writelines(line_of(row) + b"\n" for row in rows)
+
+
+# Every other command that reads needs a file.
+_files = next(parameter for parameter in explain.params if parameter.name == "files")
+_files.required, _files.metavar = False, "[FILE]..."
