@@ -249,3 +249,28 @@ def test_a_short_subtree_is_spelled_out_and_a_long_one_is_cut():
     assert "level 2: *(-*(-*, -*))" in ss.features(WL(2), [nx.path_graph(3)]).columns
     [name] = (n for n in ss.features(WL(4), [nx.complete_graph(4)]).columns if "level 4" in n)
     assert name.startswith("level 4: *(-*, -*, -*) #")
+
+
+@pytest.mark.parametrize(
+    ("measure", "alphabet", "letters"),
+    [
+        (ss.GappedKmer(10, 4, 6), "protein", "ACDEFGX"),
+        (ss.GappedKmer(4, 2, None, weighting="lsgkm"), "protein", "ACDE"),
+        (ss.GappedKmer(13, 7, 6), "dna", "AAACCGTT-N"),
+    ],
+)
+def test_words_are_weighed_against_many_windows_as_the_kernel_would(measure, alphabet, letters):
+    rng, clean = np.random.default_rng(0), list(letters.strip("X-N"))
+    strings = ss.Strings(list(map("".join, rng.choice(list(letters), (99, 250)))), alphabet)
+    words = ss.Strings(list(map("".join, rng.choice(clean, (30, measure.length)))), alphabet)
+    weights = rng.random(len(strings))
+    found = measure.word_sums(words, strings, weights, Workers(1))
+    assert_allclose(found, ss.gram(measure, words, strings) @ weights)
+
+
+def test_a_folded_bit_is_named_after_the_molecules_own_atoms():
+    total = sums.WeightedSum(ss.Morgan(0, bits=1), ss.Molecules(["C"]), np.ones(1), Workers(1))
+    found = results.explanations(total, ss.Molecules(["O", "N"]))
+    assert [one.features.names for one in found] == [
+        [f"radius 0: [{x}] #0"] for x in ("OH2", "NH3")
+    ]

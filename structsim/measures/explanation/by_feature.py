@@ -5,7 +5,7 @@ whole. A feature's contribution is its own term times that factor.
 """
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -96,18 +96,20 @@ def _weights(total: WeightedSum, references: Counts) -> Array:
 
 def _word_weights(total: WeightedSum, strings: Strings, ids: Array) -> Array:
     """What each of the strings' distinct windows adds to the sum, before a string's own scale."""
+    if not len(ids):
+        return np.zeros(0)
     counter, strings, order = counter_of(total), strings.ungapped(), np.argsort(ids)
     ordered = ids[order]
     starts, steps = np.zeros(len(ids), int), np.zeros(0, int)
     for places in counter.locate(strings):
         starts[order[np.searchsorted(ordered, places.ids)]] = places.parts
         steps = np.array(places.steps)
-    unscaled, weights = total.unscaled(), []
+    kernel, scaled, weights = cast(GappedKmer, total.inner), total.unscaled().weights, []
     for batch in batches(np.ones(len(ids)), _WORDS_PER_BATCH):
         words = strings.part(slice(0, 0))
         words.values = strings.values[starts[batch, None] + steps].ravel()
         words.offsets = np.arange(len(starts[batch]) + 1) * len(steps)
-        weights.append(unscaled(words))
+        weights.append(kernel.word_sums(words, total.references, scaled, total.workers))
     return np.concatenate(weights)
 
 

@@ -1,18 +1,21 @@
 """Explanations as users read them: named features, and a number for each part."""
 
 import functools
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from structsim.data.ragged import Array, batches
+from structsim.data.ragged import Array, batches, owner_of
 from structsim.engine.verbs import check_similarity
 from structsim.engine.workers import Workers
 from structsim.measures.base import Measure
 from structsim.measures.explanation import by_feature, by_part
 from structsim.measures.explanation.sums import WeightedSum
-from structsim.measures.feature.measure import OCCURRENCES_PER_BATCH, FeatureMeasure
+from structsim.measures.feature.measure import OCCURRENCES_PER_BATCH
 from structsim.messages import check_integer, quoted
+
+_OCCURRENCES_NAMED_TOGETHER = 2**14
 
 
 class Ranking(NamedTuple):
@@ -28,6 +31,18 @@ class _Explained:
     def __init__(self, total: WeightedSum, items: Any) -> None:
         self.items, self.counter, self._workers = items, by_feature.counter_of(total), total.workers
         self.terms = by_feature.contributions(total, items)
+        self._named: dict[int, Mapping[int, str]] = {}
+        # A folded bit must be named after what this molecule sets it by, and not another.
+        budget = 1 if getattr(self.counter, "bits", None) else _OCCURRENCES_NAMED_TOGETHER
+        runs = batches(self.counter.occurrences(items), budget)
+        self._starts = np.array([*(run.start for run in runs), len(items)])
+
+    def names(self, item: int) -> Mapping[int, str]:
+        """Those of a run of items, which share most of their features."""
+        if (run := owner_of(self._starts, item)) not in self._named:
+            some = self.items.part(slice(*self._starts[run : run + 2].tolist()))
+            self._named[run] = self.counter.feature_names(some)
+        return self._named[run]
 
     @functools.cached_property
     def parts(self) -> list[Array]:
@@ -60,9 +75,9 @@ class Explanation:
     @property
     def features(self) -> Ranking:
         """The contribution of each feature that the item holds."""
-        ids, explained = self._terms.ids[self._terms.columns], self._explained
-        holders = np.full(len(ids), self._item)
-        return _ranked(explained.counter, explained.items, ids, self._terms.values, holders)
+        ids, values = self._terms.ids[self._terms.columns], self._terms.values
+        order = np.lexsort((ids, -values))
+        return _ranking(ids[order], values[order], self._explained.names(self._item))
 
     def __repr__(self) -> str:
         of = "" if self.of is None else f" for {quoted(self.of)}"
@@ -84,7 +99,11 @@ def ranked_weights(total: WeightedSum, top: int | None) -> Ranking:
         return Ranking([], np.zeros(0))
     ids, weights, holders = by_feature.weights_of(total)
     kept = extremes(np.lexsort((ids, -weights)), top)
-    return _ranked(counter, total.references, ids[kept], weights[kept], holders[kept])
+    # Naming is slow, so only items that hold the kept features are gone through.
+    items, names = total.references.part(np.unique(holders[kept])), dict[int, str]()
+    for batch in batches(counter.occurrences(items), OCCURRENCES_PER_BATCH) if len(kept) else ():
+        names.update(counter.feature_names(items.part(batch)))
+    return _ranking(ids[kept], weights[kept], names)
 
 
 def extremes(ordered: Array, top: int | None) -> Array:
@@ -92,16 +111,8 @@ def extremes(ordered: Array, top: int | None) -> Array:
     return ordered if top is None else np.delete(ordered, np.s_[top:-top])
 
 
-def _ranked(
-    counter: FeatureMeasure[Any], items: Any, ids: Array, values: Array, holders: Array
-) -> Ranking:
-    """Naming is slow, so only the items that hold the features are gone through."""
-    items, order = items.part(np.unique(holders)), np.lexsort((ids, -values))
-    names = {key: f"#{key:016x}" for key in ids[order].tolist()}
-    for batch in batches(counter.occurrences(items), OCCURRENCES_PER_BATCH) if names else ():
-        found = counter.feature_names(items.part(batch))
-        names.update({key: name for key, name in found.items() if key in names})
-    return Ranking(list(names.values()), values[order])
+def _ranking(ids: Array, values: Array, names: Mapping[int, str]) -> Ranking:
+    return Ranking([names.get(key, f"#{key:016x}") for key in ids.tolist()], values)
 
 
 def explain_similarity(measure: Measure, first: Any, second: Any) -> tuple[Explanation, ...]:

@@ -13,6 +13,7 @@ from structsim.engine.workers import Workers
 from structsim.measures.base import Measure, sides
 from structsim.measures.string.letters import on_both_strands, require_alphabet, survey
 from structsim.measures.string.window_pairs import WindowPairs, krawtchouk, overlap_weights
+from structsim.measures.string.word_matches import weigh_words
 from structsim.measures.string.word_scores import WordScores
 from structsim.messages import check_choice, check_flag, check_integer
 
@@ -79,6 +80,11 @@ class GappedKmer(Measure):
             return None
         self.report_empty(x, survey(x, self.length))
         return WordScores(pairs, y, weights(), workers)(x)
+
+    def word_sums(self, words: Strings, y: Strings, weights: Array, workers: Workers) -> Array:
+        """``gram(words, y) @ weights``, for words that are one usable window each."""
+        sums = self.weighted_sum(words, y, lambda: weights, workers)
+        return weigh_words(self._pairs(y), words, y, weights, workers) if sums is None else sums
 
     def _pairs(self, strings: Strings) -> WindowPairs:
         weights: list[float]

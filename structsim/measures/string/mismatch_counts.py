@@ -42,15 +42,14 @@ def weigh_window_pairs(
     columns, most = x if y is None else y, len(weights) - 1
     if y is not None and len(y.codes) < min(len(x.codes), 4 * width * REGISTER_BITS):
         return weigh_window_pairs(y, x, width, weights, both_strands).T
-    digits, kept = (max(width - most, most + 1) - 1).bit_length() + 1, most.bit_length() + 1
+    kept = most.bit_length() + 1
     steps = min((_MOST_WINDOWS_PER_LETTER + 1) * width, int(columns.sizes.max()) + 1)
     stream = 2 * int(x.sizes.max()) + 2 + steps
     values = np.zeros((len(x), 1 if y is None else len(y)))
     _fill(
         (x.codes, x.offsets, both_strands),
         (columns.codes, columns.offsets, y is None),
-        # The lengths of the tuples choose the compiled version.
-        (width, 2 ** (digits - 1) - (width - most), (0,) * digits, (0,) * kept),
+        (*match_counter(width, most), (0,) * kept),
         np.empty((3, REGISTER_BITS), np.int64),
         aligned_zeros((x.letters + 2, steps, REGISTER_BYTES), np.uint8),
         (np.empty(stream, np.uint32), np.empty(stream, np.uint8)),
@@ -61,6 +60,12 @@ def weigh_window_pairs(
         values,
     )
     return values
+
+
+def match_counter(width: int, most: int) -> tuple[int, int, tuple[int, ...]]:
+    """The width, the counter's start, and a tuple whose length chooses the compiled version."""
+    digits = (max(width - most, most + 1) - 1).bit_length() + 1
+    return width, 2 ** (digits - 1) - (width - most), (0,) * digits
 
 
 def _room(steps: int, registers: int) -> tuple[Array, Array, Array]:
@@ -188,7 +193,15 @@ def _unroll(codes: Array, both_strands: bool, steps: int, width: int, plane: int
 
 
 @inline
-def _moved(digits: Any, entering: Any, leaving: Any) -> Any:
+def first_digits(counter: Any, zero: Any) -> Any:
+    first = repeated(zero, counter[2])
+    for place in range(len(first)):
+        first = tuple_setitem(first, place, splat(255 * (counter[1] >> place & 1), zero))
+    return first
+
+
+@inline
+def moved(digits: Any, entering: Any, leaving: Any) -> Any:
     carry = entering ^ leaving
     for place in range(len(digits)):
         digit = digits[place]
@@ -201,23 +214,21 @@ def _moved(digits: Any, entering: Any, leaving: Any) -> Any:
 def _sweep(
     period: int, steps: int, counter: Any, planes: Array, row: Any, rooms: Any, sums: Array
 ) -> None:
-    width, start, all_digits, kept_digits = counter
+    width, _, _, kept_digits = counter
     zero = splat(0, load(planes, 0, 1))
-    first = repeated(zero, all_digits)
-    for place in range(len(first)):
-        first = tuple_setitem(first, place, splat(255 * (start >> place & 1), zero))
+    first = first_digits(counter, zero)
     stride, last = len(kept_digits) * REGISTER_BYTES, (width - 1) * REGISTER_BYTES
     whole, marked, noted = (len(planes) - 1) * planes[0].size + last, 0, 0
     (marks, every, padded), notes = rooms[0], rooms[1][0]
     for diagonal in range(period):
         places, digits, leaving = row[0][diagonal:], first, zero
         for step in range(width - 1):
-            digits = _moved(digits, load(planes, places[step] + step * REGISTER_BYTES, 1), zero)
+            digits = moved(digits, load(planes, places[step] + step * REGISTER_BYTES, 1), zero)
         newest, ends = places[width - 1 :], row[1][diagonal + width - 1 :]
         new_marks = marks[marked:]
         for step in range(steps - width + 1):
             at = step * REGISTER_BYTES
-            digits = _moved(digits, load(planes, newest[step] + at + last, 1), leaving)
+            digits = moved(digits, load(planes, newest[step] + at + last, 1), leaving)
             leaving = load(planes, places[step] + at, 1)
             near = digits[len(digits) - 1] & load(planes, whole + at, 1) & splat(ends[step], zero)
             store(new_marks, at, near)
