@@ -1,6 +1,8 @@
 """The command that explains a model."""
 
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -49,18 +51,13 @@ def explain(
     with open_output(output) as file:
         if not inputs.files:
             rows = explanation_tables.weight_rows(model, top, of, against)
-        elif by == "changes":
-            rows = explanation_tables.change_rows(
-                model, inputs.read_like(model.items_), of, against
-            )
         else:
-            found = explaining.explain(
-                model, inputs.read_like(model.items_), of=of, against=against
-            )
-            if by == "parts":
-                rows = explanation_tables.part_rows(model, found)
-            else:
-                rows = explanation_tables.feature_rows(model, found, top)
+            tabulate: Any = {
+                "parts": explanation_tables.part_rows,
+                "features": partial(explanation_tables.feature_rows, top=top),
+                "changes": explanation_tables.change_rows,
+            }[by]
+            rows = tabulate(model, inputs.read_like(model.items_), of=of, against=against)
         file.writelines(line_of(row) + b"\n" for row in rows)
 
 

@@ -27,9 +27,8 @@ READS = EXAMPLES / "synthetic_reads.fasta"
 def test_each_records_rows_add_up_to_its_score(run, file, target):
     assert run("fit", file, *target, "-o", "m.model")[0] == 0
     header, *rows = cells(run("predict", "m.model", file)[1]).tolist()
-    column, expected = header.index("score" if "score" in header else "prediction"), Counter()
-    for row in rows:
-        expected[row[0]] += float(row[column])
+    column = header.index("score" if "score" in header else "prediction")
+    expected = {str(record): float(row[column]) for record, row in enumerate(rows, 1)}
     for options in ([], ["--top", 2]):
         table, totals = cells(run("explain", "m.model", file, *options)[1]), Counter()
         for row in table[1:]:
@@ -47,9 +46,9 @@ def test_the_weights_and_the_changes_of_reads_find_their_motif(run, tmp_path):
     (tmp_path / "new.fa").write_text(">=1+1\nAAAA-TGACGTCATCGGAAAA\n")
     assert run("explain", "m.model", "new.fa", "--by", "changes", "-o", "out.csv")[0] == 0
     table = cells((tmp_path / "out.csv").read_text())
-    assert table[0].tolist() == ["id", "class", "position", "letter", *(f"to_{x}" for x in "ACGT")]
-    assert table[5].tolist() == ["'=1+1", "motif", "5", "-", "", "", "", ""]
-    assert (np.sort(table[7:16, 4:].astype(float))[:, :3] < 0).all()
+    assert ",".join(table[0]) == "record,id,class,position,letter,to_A,to_C,to_G,to_T"
+    assert table[5].tolist() == ["1", "'=1+1", "motif", "5", "-", "", "", "", ""]
+    assert (np.sort(table[7:16, 5:].astype(float))[:, :3] < 0).all()
 
 
 def test_many_classes_each_get_weights_and_refusals_say_why(run):
@@ -68,3 +67,10 @@ def test_many_classes_each_get_weights_and_refusals_say_why(run):
         status, output, notes = run("explain", *arguments)
         assert (status, output) == (2, "")
         assert way_out in notes
+
+
+def test_a_skipped_record_keeps_its_number(run, write):
+    ss.save(learn.KernelRidge(ss.Morgan()).fit(["CO", "CN"], [0, 1]), "m.model")
+    _, output, notes = run("explain", "m.model", write("new.csv", "smiles\nCO\nC(\nN\nCCC\n"))
+    assert "".join(cells(output)[1:, 0]) == "111334444"
+    assert "skipped 1" in notes
