@@ -2,7 +2,7 @@
 
 import click
 
-from structsim.cli import clustering, inspection, learning, matrices, searching
+from structsim.cli import clustering, explaining, inspection, learning, listing, matrices, searching
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
@@ -23,9 +23,11 @@ for _command in (
     learning.evaluate,
     learning.fit,
     learning.predict,
+    explaining.explain,
     clustering.cluster,
     searching.search,
     searching.prepare,
     searching.pick,
+    listing.measures,
 ):
     structsim.add_command(_command)
