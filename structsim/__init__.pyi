@@ -1,5 +1,6 @@
 from . import datasets as datasets
 from . import learn as learn
+from . import report as report
 from .data.graphs import Graphs as Graphs
 from .data.molecules import Molecules as Molecules
 from .data.objects import Objects as Objects
@@ -26,6 +27,7 @@ from .measures.algebra import ZeroExtension as ZeroExtension
 from .measures.base import Measure as Measure
 from .measures.checks import check_metric as check_metric
 from .measures.checks import check_psd as check_psd
+from .measures.contract import check_contract as check_contract
 from .measures.derived import Normalized as Normalized
 from .measures.explanation.results import explain_similarity as explain_similarity
 from .measures.feature.counts import Counts as Counts

@@ -113,3 +113,18 @@ def check_function(name: str, value: Any) -> None:
 def check_choice(name: str, value: Any, choices: Iterable[str]) -> None:
     if not isinstance(value, str) or value not in choices:
         raise ValueError(f"unknown {name} {quoted(value)}: {suggestion(value, choices)}")
+
+
+def exports(package: str, file: str) -> tuple[Any, Any, list[str]]:
+    """A package's lazy ``__getattr__``, ``__dir__`` and ``__all__``, which suggest a near name."""
+    import lazy_loader
+
+    load, listed, names = lazy_loader.attach_stub(package, file)
+
+    def find(name: str) -> Any:
+        if name not in names:
+            raise AttributeError(f"{package} has no {name!r}: {suggestion(name, names)}")
+        return load(name)
+
+    # ``import *`` must not need an extra.
+    return find, listed, [name for name in names if name != "report"]

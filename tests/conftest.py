@@ -1,9 +1,12 @@
 import os
 import signal
+import sys
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
+
+from structsim.cli import main
 
 settings.register_profile(
     "seeded",
@@ -38,3 +41,19 @@ def write(tmp_path):
         return path
 
     return write
+
+
+@pytest.fixture
+def run(monkeypatch, capsys, tmp_path):
+    """Runs a command in an empty folder, and returns its status, output and notes."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("structsim.cli.inputs.announce_compiling", lambda: None)
+    monkeypatch.setattr(signal, "signal", lambda *_: None)
+
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["structsim", *map(str, arguments)])
+        with pytest.raises(SystemExit) as stopped:
+            main()
+        return stopped.value.code, *capsys.readouterr()
+
+    return run

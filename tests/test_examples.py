@@ -1,10 +1,12 @@
 import filecmp
 import re
 import runpy
+import shlex
 import sys
 
 import pytest
 
+from tests import make_reference
 from tests.conftest import EXAMPLES, ignore_notes
 
 ROOT = EXAMPLES.parent
@@ -28,5 +30,39 @@ def python_blocks(page):
     ids=lambda page: page.name,
 )
 def test_the_python_in_the_docs_runs(page, monkeypatch):
+    monkeypatch.setenv("MPLBACKEND", "agg")
     monkeypatch.chdir(ROOT)
     exec("\n".join(python_blocks(page)), {"__name__": "__main__"})
+
+
+def commands(page):
+    blocks = re.findall(r"```sh\n(.*?)```", page.read_text(), re.DOTALL)
+    return re.findall(r"(?:^|&& )structsim (.*)", "".join(blocks), re.MULTILINE)
+
+
+@ignore_notes
+@pytest.mark.parametrize(
+    "page",
+    [*filter(commands, [ROOT / "README.md", *ROOT.glob("docs/*.md")])],
+    ids=lambda page: page.name,
+)
+def test_the_commands_in_the_docs_run(page, run, tmp_path):
+    (tmp_path / "datasets").symlink_to(EXAMPLES)
+    for command in commands(page):
+        status, _, notes = run(*shlex.split(command, comments=True))
+        assert status == 0, f"{command}: {notes}"
+
+
+def test_the_reference_is_that_of_the_code():
+    assert (ROOT / "docs/reference.md").read_text() == make_reference.page()
+
+
+def test_links_lead_somewhere():
+    for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
+        for file, anchor in re.findall(r"\]\(([\w./-]*)(?:#([\w-]+))?\)", page.read_text()):
+            target = page.parent / file if file else page
+            assert target.exists(), f"{page.name}: {file}"
+            if anchor:
+                titles = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
+                names = [re.sub(r"[^\w -]", "", own).lower().replace(" ", "-") for own in titles]
+                assert anchor in names, f"{page.name}: {file}#{anchor}"

@@ -7,6 +7,7 @@ import click
 
 from structsim.cli import options
 from structsim.cli.inputs import PATH, Inputs, open_output, with_inputs
+from structsim.cli.reporting import open_report, report_option
 from structsim.cli.session import note
 
 if TYPE_CHECKING:
@@ -22,9 +23,15 @@ if TYPE_CHECKING:
 @options.settings
 @options.seed
 @click.option("--tree", type=PATH, help="A file for a hierarchical method's tree, as Newick.")
+@report_option
 @options.csv_output
 def cluster(
-    inputs: Inputs, method: str, tree: Path | None, output: Path | None, **given: Any
+    inputs: Inputs,
+    method: str,
+    tree: Path | None,
+    report: Path | None,
+    output: Path | None,
+    **given: Any,
 ) -> None:
     """Write each item's cluster, with its medoid and silhouette."""
     from structsim.io.writing import write_table
@@ -33,7 +40,11 @@ def cluster(
     inputs.check_output(tree, None, output)
     if tree is not None and method not in options.METHODS[options.METHODS.index("single") :]:
         raise ValueError(f"the method {method} makes no tree: choose one such as average")
-    with open_output(output) as file, open_output(tree) as tree_file:
+    with (
+        open_output(output) as file,
+        open_output(tree) as tree_file,
+        open_report(inputs, report, tree) as write_report,
+    ):
         items, result = run_clustering(inputs, method, **given)
         labels = result.labels.tolist()
         columns = {
@@ -51,6 +62,10 @@ def cluster(
         write_table(file, list(columns), *columns.values())
         if tree is not None:
             tree_file.write(f"{result.model.newick(items.ids)}\n".encode(errors="replace"))
+        if write_report:
+            from structsim.report.cluster_page import cluster_page
+
+            write_report(cluster_page(inputs.name, method, result, items, inputs.threads), items)
 
 
 def run_clustering(
@@ -62,7 +77,7 @@ def run_clustering(
     **given: Any,
 ) -> tuple["Collection", "Clustering"]:
     from structsim import learn
-    from structsim.cli.summaries import cluster_lines
+    from structsim.io.summaries import cluster_lines
 
     if clusters is None and method not in ("components", "butina", "dbscan"):
         raise ValueError("say how many clusters to make: give --clusters a number, or auto")

@@ -7,6 +7,8 @@ from typing import Any
 import click
 
 from structsim.cli.inputs import PATH, Inputs, open_output, with_reading
+from structsim.cli.options import csv_output
+from structsim.cli.reporting import open_report, report_option
 
 
 @click.command()
@@ -22,7 +24,8 @@ from structsim.cli.inputs import PATH, Inputs, open_output, with_reading
 )
 @click.option("--class", "of", metavar="CLASS", help="The class that positive values speak for.")
 @click.option("--against", metavar="CLASS", help="Its one rival. By default, all other classes.")
-@click.option("-o", "--output", type=PATH, help="A .csv file. By default, the table is printed.")
+@report_option
+@csv_output
 def explain(
     inputs: Inputs,
     model_file: Path,
@@ -30,13 +33,14 @@ def explain(
     top: int | None,
     of: str | None,
     against: str | None,
+    report: Path | None,
     output: Path | None,
 ) -> None:
     """Write what each part of each record adds to a saved model's decision.
 
     Without FILE, write the model's weight for each feature.
     """
-    from structsim.io.models import load
+    from structsim.io.saving import load
     from structsim.io.writing import line_of
     from structsim.learn import explaining, explanation_tables
 
@@ -48,8 +52,9 @@ def explain(
     inputs.check_output(output, (".csv",), model_file)
     explaining.check_explainable(model := load(model_file))
     model.set_params(threads=inputs.threads)
-    with open_output(output) as file:
-        if not inputs.files:
+    with open_output(output) as file, open_report(inputs, report, model_file) as write_report:
+        items = inputs.read_like(model.items_) if inputs.files else None
+        if items is None:
             rows = explanation_tables.weight_rows(model, top, of, against)
         else:
             tabulate: Any = {
@@ -57,8 +62,12 @@ def explain(
                 "features": partial(explanation_tables.feature_rows, top=top),
                 "changes": explanation_tables.change_rows,
             }[by]
-            rows = tabulate(model, inputs.read_like(model.items_), of=of, against=against)
+            rows = tabulate(model, items, of=of, against=against)
         file.writelines(line_of(row) + b"\n" for row in rows)
+        if write_report:
+            from structsim.report.explanation_page import explanation_page
+
+            write_report(explanation_page(model_file.name, model, items, of, against), items)
 
 
 # Every other command that reads needs a file.

@@ -140,7 +140,10 @@ class Inputs:
         has_headers = training.origin is not None and "target: header" in training.origin.how
         if hasattr(training, "matrix"):
             self.kind = "matrix"
-        return self.read(path, "header" if has_headers else self.target, optional)
+        items: Any = self.read(path, "header" if has_headers else self.target, optional)
+        if hasattr(training, "matrix"):
+            items.check_columns(training)
+        return items  # type: ignore[no-any-return]
 
     def read_column(self, name: str) -> Any:
         """From the table of targets if it has that column, and otherwise from FILE."""

@@ -9,6 +9,7 @@ import click
 from structsim.cli import options
 from structsim.cli.clustering import run_clustering
 from structsim.cli.inputs import PATH, Inputs, open_output, with_inputs, with_reading
+from structsim.cli.reporting import open_report, report_option
 from structsim.cli.searching import open_database
 from structsim.cli.session import note
 
@@ -32,15 +33,21 @@ if TYPE_CHECKING:
 @options.seed
 @click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 @click.option("-o", "--output", type=PATH, help="A .csv file for each scored item's prediction.")
+@report_option
 def evaluate(
-    inputs: Inputs, test: tuple[Path, ...], as_json: bool, output: Path | None, **given: Any
+    inputs: Inputs,
+    test: tuple[Path, ...],
+    as_json: bool,
+    output: Path | None,
+    report: Path | None,
+    **given: Any,
 ) -> None:
     """Score a tuned model, by nested cross-validation or on a test file.
 
     Give -m several times to compare measures on the same folds.
     """
     from structsim import learn
-    from structsim.cli.summaries import Report
+    from structsim.io.summaries import Report
     from structsim.io.writing import write_table
 
     inputs.check_output(output, (".csv",), *test)
@@ -50,7 +57,7 @@ def evaluate(
     measures = inputs.measures(items, inputs.name)
     test_items = inputs.read_test(test, items) if test else None
     kernels = [_for_model(measure, given) for measure in measures]
-    with open_output(output) as file:
+    with open_output(output) as file, open_report(inputs, report, *test) as write_report:
         settings = _tuning(inputs, **given)
         if hasattr(items, "matrix") and test_items is not None:
             # Test rows come without their own values, so nothing can be normalised.
@@ -64,9 +71,14 @@ def evaluate(
             [result], scored = results, test_items or items
             columns = (scored.ids[result.positions], result.truth, result.predictions)
             write_table(file, ["id", "target", "prediction"], *columns)
-    grouped = given["groups"] if given["split"] in (None, "random") else given["split"]
-    report = Report(results, kernels, items, given["repeats"], grouped)
-    click.echo(report.as_json() if as_json else report.as_text())
+        grouped = given["groups"] if given["split"] in (None, "random") else given["split"]
+        summary = Report(results, kernels, items, given["repeats"], grouped)
+        click.echo(summary.as_json() if as_json else summary.as_text())
+        if write_report:
+            from structsim.report.evaluation_page import evaluation_page
+
+            page = evaluation_page(inputs.name, summary, test_items or items, inputs.threads)
+            write_report(page, items, test_items)
 
 
 def _for_model(measure: "Measure", given: dict[str, Any]) -> "Measure":

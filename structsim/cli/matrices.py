@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from structsim.cli.inputs import PATH, Inputs, with_inputs
-from structsim.cli.options import together
+from structsim.cli.options import scheduler, together
 
 if TYPE_CHECKING:
     from structsim.data.collection import Collection
@@ -25,6 +25,7 @@ _matrix_options = together(
     click.option("--against", type=PATH, help="A second file, whose items are the columns."),
     click.option("--normalize", is_flag=True, help="Use the similarity's cosine."),
     click.option("--dtype", type=click.Choice(["float64", "float32"]), default="float64"),
+    scheduler,
 )
 
 
@@ -70,6 +71,7 @@ def distances(inputs: Inputs, normalize: bool, **options: Any) -> None:
 )
 @click.option("--against", type=PATH, help="The training file, whose features are the columns.")
 @click.option("--normalize", is_flag=True, help="Scale each row to length 1.")
+@scheduler
 def features(inputs: Inputs, output: Path, against: Path | None, normalize: bool) -> None:
     """Write a feature measure's counts as a sparse matrix, for linear learners."""
     from structsim.io import exporting
@@ -80,8 +82,8 @@ def features(inputs: Inputs, output: Path, against: Path | None, normalize: bool
     if normalize:
         measure = measure.set_params(match="dot") if hasattr(measure, "match") else measure
         measure = measure.normalized()
-    known = export.features(measure, training, threads=inputs.threads).columns if training else None
-    found = export.features(measure, items, known, threads=inputs.threads)
+    known = export.features(measure, training, **inputs.workers).columns if training else None
+    found = export.features(measure, items, known, **inputs.workers)
     exporting.write(output, found, items, training, measure=measure)
     inputs.announce(items, measure)
 
@@ -114,7 +116,7 @@ def _write_matrix(
     from structsim.io import exporting
     from structsim.io.writers import write_delimited
 
-    reference, options = others or items, {"threads": inputs.threads, "dtype": dtype}
+    reference, options = others or items, {**inputs.workers, "dtype": dtype}
     if output is not None:
         check_writable(output)
         exporting.check_format(output, (len(items), len(reference)), False, others is None)

@@ -10,6 +10,7 @@ import click
 
 from structsim.cli.inputs import PATH, Inputs, open_output, with_inputs
 from structsim.cli.options import csv_output, scheduler
+from structsim.cli.reporting import open_report, report_option
 
 if TYPE_CHECKING:
     from structsim.data.collection import Collection
@@ -27,26 +28,36 @@ _USUAL_TOP = 10
 )
 @click.option("--threshold", type=float, help="The least similarity, or the most distance.")
 @scheduler
+@report_option
 @csv_output
 def search(
-    inputs: Inputs, queries: str, top: int | None, threshold: float | None, output: Path | None
+    inputs: Inputs,
+    queries: str,
+    top: int | None,
+    threshold: float | None,
+    report: Path | None,
+    output: Path | None,
 ) -> None:
     """Find the items of FILE that are most like each query.
 
     QUERIES is a file, or one SMILES or sequence. FILE may be a database from prepare.
     """
-    from structsim.io.hit_tables import hit_table
+    from structsim.io.hit_tables import find_hits, hit_table
     from structsim.io.writing import write_table
 
-    is_file = os.path.exists(queries) or bool(_FILE_ENDING.search(queries))
-    inputs.check_output(output, (".csv",), Path(queries) if is_file else None)
-    database = open_database(inputs)
-    items: Any = database.items
-    asked = _read_queries(inputs, Path(queries), items) if is_file else _typed(queries, items)
-    with open_output(output) as file:
+    path = Path(queries) if os.path.exists(queries) or _FILE_ENDING.search(queries) else None
+    inputs.check_output(output, (".csv",), path)
+    with open_output(output) as file, open_report(inputs, report, path) as write_report:
+        items = (database := open_database(inputs)).items
+        asked = _typed(queries, items) if path is None else _read_queries(inputs, path, items)
         top = top or (_USUAL_TOP if threshold is None else None)
-        table = hit_table(asked, database, top, threshold, **inputs.workers)
+        found = find_hits(asked, database, top, threshold, **inputs.workers)
+        table = hit_table(asked, database, found)
         write_table(file, list(table), *table.values())
+        if write_report:
+            from structsim.report.search_page import search_page
+
+            write_report(search_page(inputs.name, asked, database, found), asked, items)
     inputs.announce(items, database.measure)
 
 

@@ -10,6 +10,9 @@ from typing import Any, NoReturn
 
 import click
 
+# The notes that this command has given, for its report.
+NOTES: list[str] = []
+
 
 def note(message: object) -> None:
     click.echo(" ".join(str(message).splitlines()), err=True)
@@ -54,11 +57,11 @@ def _reason(error: Exception) -> str:
 
 @contextlib.contextmanager
 def _warnings_as_notes() -> Iterator[None]:
-    said = set()
+    NOTES.clear()
 
     def show(message: Warning | str, *_: Any, **__: Any) -> None:
-        if str(message) not in said:
-            said.add(str(message))
+        if str(message) not in NOTES:
+            NOTES.append(str(message))
             note(f"note: {message}")
 
     with warnings.catch_warnings():

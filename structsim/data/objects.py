@@ -54,7 +54,17 @@ class Precomputed(Objects):
     """A matrix from a file, in ``matrix``. Its items are the positions of its rows."""
 
     noun = "items"
+    column_ids: list[str] | None = None
 
     def __init__(self, matrix: Array, *, ids: Any = None, target: Any = None) -> None:
         self.matrix = matrix
         super().__init__(range(len(matrix)), ids=ids, target=target)
+
+    def check_columns(self, training: "Precomputed") -> None:
+        """Where both files name their columns, the names must agree."""
+        for own, known in zip(self.column_ids or (), training.column_ids or (), strict=False):
+            if own != known:
+                raise ValueError(
+                    f"the test matrix has the column {own!r} where the training matrix has "
+                    f"{known!r}: write it against the same training items, in the same order"
+                )

@@ -36,7 +36,8 @@ class MatrixFile:
     def __init__(self, path: Path, shape: tuple[int, int], dtype: Any, fingerprint: bytes) -> None:
         self._path, self._shape, self._dtype = check_writable(path), shape, np.dtype(dtype)
         self._partial = self._path.with_name(f"{self._path.name}.partial")
-        self._fingerprint, self._tiling = fingerprint, None  # type: ignore[var-annotated]
+        self._fingerprint = fingerprint
+        self._tiling: list[int] | None = None
         header = {"descr": self._dtype.str, "fortran_order": False, "shape": shape}
         np.lib.format.write_array_header_1_0(text := io.BytesIO(), header)
         self._header, self._holds_work = text.getvalue(), False
@@ -44,7 +45,7 @@ class MatrixFile:
         self._closed, self._lock, self._writers = False, threading.Condition(), 0
 
     def _offset(self, row: int, column: int) -> int:
-        return len(self._header) + (row * self._shape[1] + column) * self._dtype.itemsize
+        return len(self._header) + (row * self._shape[1] + column) * int(self._dtype.itemsize)
 
     @contextlib.contextmanager
     def writing(self) -> Iterator[None]:

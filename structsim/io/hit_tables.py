@@ -1,22 +1,31 @@
 """A search's result as a table."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from structsim.data.collection import Collection
 from structsim.data.molecules import Molecules
+from structsim.data.ragged import Array
 from structsim.engine.database import Database
 from structsim.engine.search import close_pairs, nearest
 
 
-def hit_table(
+class Found(NamedTuple):
+    """For each hit: the positions of its query and of its item, and their value."""
+
+    queries: Array
+    items: Array
+    values: Array
+
+
+def find_hits(
     queries: Collection,
     database: Database,
     top: int | None,
     threshold: float | None,
     **workers: Any,
-) -> dict[str, Any]:
+) -> Found:
     """Each query's hits, best first: the ``top`` ones, those within ``threshold``, or both."""
     measure, items = database.measure, database.items
     sign = 1 if measure.is_distance else -1
@@ -29,6 +38,11 @@ def hit_table(
         hits, values = map(np.ravel, nearest(measure, queries, database, k=k, **workers))
         kept = np.s_[:] if threshold is None else sign * values <= sign * threshold
         rows, hits, values = np.arange(len(queries)).repeat(k)[kept], hits[kept], values[kept]
+    return Found(rows, hits, values)
+
+
+def hit_table(queries: Collection, database: Database, found: Found) -> dict[str, Any]:
+    (rows, hits, values), measure, items = found, database.measure, database.items
     table = {
         "query": queries.ids[rows],
         "rank": (np.arange(len(rows)) - np.searchsorted(rows, rows) + 1).tolist(),

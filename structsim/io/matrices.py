@@ -32,7 +32,12 @@ def is_symmetric(array: Array) -> bool:
 
 
 def finish(
-    request: Request, matrix: Any, ids: Any = None, target: Any = None, task: Any = None
+    request: Request,
+    matrix: Any,
+    ids: Any = None,
+    target: Any = None,
+    task: Any = None,
+    columns: Any = None,
 ) -> Precomputed:
     if is_sparse(matrix):
         raise ValueError(f"{request.path.name} {_IS_SPARSE}")
@@ -42,6 +47,7 @@ def finish(
     items = Precomputed(
         matrix, ids=range(1, len(matrix) + 1) if ids is None else ids, target=target
     )
+    items.column_ids = None if columns is None else list(map(str, columns))
     items.task = request.task or (task if task in TASKS else None)
     return items
 
@@ -64,7 +70,7 @@ def _named(arrays: dict[str, Any]) -> tuple[Any, ...]:
         raise ValueError("it needs one array called 'matrix'")
     matrix = arrays["matrix"] if "matrix" in arrays else tables[0]
     task = "".join(map(str, np.ravel(arrays.get("task", []))))
-    return matrix, arrays.get("ids"), arrays.get("target"), task
+    return matrix, arrays.get("ids"), arrays.get("target"), task, arrays.get("column_ids")
 
 
 def _npz(path: Path) -> tuple[Any, ...]:
@@ -190,7 +196,8 @@ def read_table(request: Request, table: Table) -> Precomputed | None:
     if request.kind != "matrix" and is_bare and not is_symmetric(matrix):
         return None
     request.refuse_columns("a matrix")
-    return finish(request, matrix, ids and list(map(from_cell, ids)))
+    columns = None if is_bare else map(from_cell, top[-matrix.shape[1] :])
+    return finish(request, matrix, ids and list(map(from_cell, ids)), columns=columns)
 
 
 def _body(table: Table) -> list[list[str]]:

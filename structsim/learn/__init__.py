@@ -1,5 +1,5 @@
 """Estimators and evaluation, on any measure."""
 
-import lazy_loader
+from structsim.messages import exports as _exports
 
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+__getattr__, __dir__, __all__ = _exports(__name__, __file__)

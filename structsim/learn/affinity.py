@@ -120,8 +120,8 @@ class FactoredAffinity(Affinity):
         squares = (
             np.einsum("ij,ij->i", *[self._vectors] * 2) if is_dense else vectors.power(2).sum(1)
         )
-        self._own, self._linked = squares, np.ones(len(squares))
-        degrees = self.multiply(self._linked[None])[0]
+        self._own, self._linked = squares, np.ones(len(squares), bool)
+        degrees = self.multiply(np.ones((1, len(squares))))[0]
         self._linked = degrees > 1e-6 * squares.max()
         self.degrees = self.multiply(np.ones((1, len(squares))))[0].clip(0)
 

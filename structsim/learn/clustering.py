@@ -21,12 +21,12 @@ from structsim.learn.threads import limit_library_threads
 from structsim.measures.base import Measure
 from structsim.measures.defaults import as_kernel
 from structsim.measures.lookup import Lookup
-from structsim.messages import check_choice, check_integer, check_positive
+from structsim.messages import check_choice, check_integer, check_positive, counted
 
 CRITERIA = ("silhouette", "centroid-silhouette", "eigengap", "penalty")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Clustering:
     """``labels`` run from 0, with -1 for noise, and ``medoids`` has a position for each cluster.
 
@@ -40,6 +40,11 @@ class Clustering:
     model: MeasureEstimator
     merits: dict[int, float]
     probabilities: Array | None
+
+    def __repr__(self) -> str:
+        clusters, widths = int(np.sum(self.medoids >= 0)), self.silhouettes[self.labels >= 0]
+        mean = f"; mean silhouette {widths.mean():.2f}" if clusters > 1 else ""
+        return f"<Clustering: {len(self.labels):,} items in {counted(clusters, 'cluster')}{mean}>"
 
 
 def cluster(

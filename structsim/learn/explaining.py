@@ -7,6 +7,7 @@ import numpy as np
 
 from structsim.data.ragged import Array
 from structsim.engine.workers import Workers
+from structsim.learn.linear import LinearSVM, Mapped
 from structsim.learn.regression import GaussianProcessRegressor, KernelRidge
 from structsim.learn.svc import Classifier
 from structsim.learn.svm import Machine
@@ -93,7 +94,7 @@ def feature_weights(
 
 
 def check_explainable(model: Any) -> None:
-    if not isinstance(model, Machine | KernelRidge | GaussianProcessRegressor):
+    if not isinstance(model, Machine | KernelRidge | GaussianProcessRegressor | Mapped):
         raise TypeError(
             f"a {type(model).__name__} is no weighted sum of similarities, so it cannot be "
             "explained: fit an SVM, a ridge model or a Gaussian process"
@@ -104,7 +105,7 @@ def check_explainable(model: Any) -> None:
 
 
 def has_many_classes(model: Any) -> bool:
-    return isinstance(model, Classifier) and len(model.classes_) > 2
+    return isinstance(model, Classifier | LinearSVM) and len(model.classes_) > 2
 
 
 def _items(model: Any, X: Any) -> Any:
@@ -132,7 +133,7 @@ def _by_decision(
 
 
 def _decision(model: Any, of: Any, against: Any) -> _Decision:
-    if isinstance(model, Classifier):
+    if isinstance(model, Classifier | LinearSVM):
         weights, intercept, of = _class_decision(model, of, against)
     elif of is not None or against is not None:
         raise ValueError("the model has no classes to choose from: name none")
@@ -143,13 +144,15 @@ def _decision(model: Any, of: Any, against: Any) -> _Decision:
     return _Decision(total, float(intercept), of)
 
 
-def _class_decision(model: Classifier, of: Any, against: Any) -> tuple[Array, float, Any]:
+def _class_decision(model: Any, of: Any, against: Any) -> tuple[Array, float, Any]:
     """The mean of the class's decisions against its rivals, as weights and an intercept."""
     classes = model.classes_.tolist()
     if of is None and against is not None:
         raise ValueError("a class to be against needs one to be for: name both")
     own = 1 if of is None else _position(classes, of)
     rivals = range(len(classes)) if against is None else [_position(classes, against)]
+    if isinstance(model, LinearSVM):
+        return *_against_the_rest(model, own, None if against is None else rivals[0]), classes[own]
     first, second = np.triu_indices(len(classes), 1)
     signs = 1.0 * ((first == own) & np.isin(second, rivals))
     signs -= (second == own) & np.isin(first, rivals)
@@ -162,6 +165,18 @@ def _class_decision(model: Classifier, of: Any, against: Any) -> tuple[Array, fl
     shares[second - 1, first] = shares[first, second] = signs
     weights = (np.repeat(shares, model.n_support_, axis=1) * model.dual_coef_).sum(axis=0)
     return weights, float(signs @ model.intercept_), classes[own]
+
+
+def _against_the_rest(model: LinearSVM, own: int, rival: int | None) -> tuple[Array, float]:
+    """Each class has one decision, so that between two classes is a difference."""
+    if own == rival:
+        raise ValueError("a class cannot be against itself: name another")
+    if len(model.classes_) == 2:
+        return model.dual_coef_ * (2 * own - 1), model.intercept_ * (2 * own - 1)
+    signs = 1.0 * (np.arange(len(model.classes_)) == own) - (
+        np.arange(len(model.classes_)) == rival
+    )
+    return model.dual_coef_ @ signs, model.intercept_ @ signs
 
 
 def _position(classes: list[Any], label: Any) -> int:

@@ -63,13 +63,10 @@ class Nystroem(TransformerMixin, MeasureEstimator):  # type: ignore[misc]
         )
         with limit_library_threads(self.threads):
             gram = self._training_matrix(None)
-            values, vectors = linalg.eigh(
-                gram.T, overwrite_a=True, check_finite=False, driver="evd"
-            )
-        kept = values > _SMALLEST_EIGENVALUE * max(values[-1], 0)
-        if not kept.any():
+            weights = (_by_pivoting if self.measure_.is_psd else _by_eigenvectors)(gram)
+        if not weights.size:
             raise ValueError(f"{self.measure_!r} finds nothing in these items: choose another")
-        self.weights_ = (vectors[:, kept] / np.sqrt(values[kept]))[:, ::-1].astype(np.float32)
+        self.weights_ = weights.astype(np.float32)
         return self
 
     def transform(self, X: Any) -> Any:
@@ -84,6 +81,23 @@ class Nystroem(TransformerMixin, MeasureEstimator):  # type: ignore[misc]
             with limit_library_threads(self.threads):
                 np.matmul(values, self.weights_, out=vectors[rows])
         return vectors
+
+
+def _by_eigenvectors(gram: Array) -> Array:
+    """W, such that W Wᵀ inverts the matrix's positive part."""
+    values, vectors = linalg.eigh(gram.T, overwrite_a=True, check_finite=False, driver="evd")
+    kept = values > _SMALLEST_EIGENVALUE * max(values[-1], 0)
+    return np.asarray(vectors[:, kept] / np.sqrt(values[kept]))
+
+
+def _by_pivoting(gram: Array) -> Array:
+    """The same for a true kernel, ten times as fast. It passes over redundant landmarks."""
+    least = 100 * _SMALLEST_EIGENVALUE * gram.diagonal().max()
+    factor, pivots, rank, _ = linalg.lapack.dpstrf(gram.T, tol=least, overwrite_a=True)
+    weights = np.zeros((len(gram), rank))
+    if rank:
+        weights[pivots[:rank] - 1] = linalg.lapack.dtrtri(np.triu(factor[:rank, :rank]))[0]
+    return weights
 
 
 class KernelMap(Nystroem):

@@ -1,6 +1,6 @@
 """What an evaluation found."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -32,7 +32,7 @@ class Duplicates(NamedTuple):
     leaked: list[str]
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Evaluation:
     """``baseline`` scores the commonest class or the mean, and for strings ``length_baseline``
     scores a linear model on the rank of their length. ``chosen`` has each fold's settings.
@@ -53,14 +53,19 @@ class Evaluation:
     duplicates: Duplicates
     classes: list[Any] | None
     positive: Any
-    contingency: Array | None = field(repr=False)
-    positions: Array = field(repr=False)
-    folds: Array = field(repr=False)
-    truth: Array = field(repr=False)
-    predictions: Array = field(repr=False)
-    decisions: Array | None = field(repr=False)
+    contingency: Array | None
+    positions: Array
+    folds: Array
+    truth: Array
+    predictions: Array
+    decisions: Array | None
     # For each score and fold: the value itself, and then one for each bootstrap sample.
-    samples: dict[str, Array] = field(repr=False)
+    samples: dict[str, Array]
+
+    def __repr__(self) -> str:
+        shown = [name for name in ("accuracy", "roc_auc", "rmse", "r2") if name in self.scores]
+        scores = ", ".join(f"{name} {self.scores[name].mean:.3g}" for name in shown)
+        return f"<Evaluation: {self.task} of {self.items:,} items by {self.model}; {scores}>"
 
     def difference(self, other: "Evaluation") -> dict[str, Score]:
         """These scores less another's on the same folds, with paired intervals."""

@@ -24,7 +24,7 @@ def sweep(
 ) -> Iterator[Prediction | InfeasibleError]:
     """Each setting's prediction for the new items, or why the training items rule it out."""
     shared: dict[Any, Any] = {}
-    predict = _machine if isinstance(model, Machine) else _any_model
+    predict: Any = _machine if isinstance(model, Machine) else _any_model
     if isinstance(model, OnEmbedding):
         predict = _on_embedding
     elif isinstance(model, Mapped):

@@ -9,7 +9,6 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import structsim as ss
-from tests.cli.conftest import run  # noqa: F401
 from tests.conftest import EXAMPLES
 
 distributed = pytest.importorskip("distributed")
@@ -81,13 +80,13 @@ def check_killed_worker(client, tmp_path):
     assert len(processes) == len(set(processes)) >= 2
 
 
-def check_commands(address, run):  # noqa: F811
+def check_commands(address, run):
     path = EXAMPLES / "synthetic_series.tsv"
     for command in (["distances", path], ["search", path, path]):
         assert run(*command, "--scheduler", address)[:2] == (0, run(*command)[1])
 
 
-def test_a_cluster(tmp_path, run):  # noqa: F811
+def test_a_cluster(tmp_path, run):
     """One test, since starting the workers takes longer than all the checks."""
     options = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": 50}
     with (

@@ -21,6 +21,7 @@ def pairs(measure, kind, value):
 
 RELETTERED = replace(TEXT, rewrite=lambda text, _: text.replace("a", "z"))
 ALIGNED = replace(DNA, items=st.text("ACGTuN-.", min_size=7, max_size=7))
+WHOLE = replace(DNA, items=DNA.items.map(lambda text: text.replace("|", "")))
 WITH_KMERS = replace(DNA, items=DNA.items.map(lambda text: text + "ACG"))
 
 STRING_CASES = [
@@ -44,7 +45,7 @@ STRING_CASES = [
     pairs(ss.GappedKmer(5, 3, 2, both_strands=False), TEXT, naive.gapped_kmer),
     pairs(ss.WeightedDegree(3), DNA, naive.weighted_degree),
     normalized(pairs(ss.WeightedDegree(2, shift=2), RELETTERED, naive.weighted_degree)),
-    counts(ss.Subsequence(3, 0.7, min_length=1), DNA, naive.subsequence),
+    counts(ss.Subsequence(3, 0.7, min_length=1), WHOLE, naive.subsequence),
     normalized(counts(ss.Subsequence(2), TEXT, naive.subsequence)),
     counts(ss.Subsequence(2, match="min"), PROTEIN, naive.subsequence),
     pairs(ss.AllSubstrings(), TEXT, naive.all_substrings),

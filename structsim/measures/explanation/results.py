@@ -59,7 +59,7 @@ class Explanation:
         self._explained, self._item = explained, item
         self._terms = explained.terms.rows(slice(item, item + 1))
         self.id: str = explained.items.ids[item]
-        self.of, self.intercept = of, intercept
+        self.of, self.intercept, self.noun = of, intercept, explained.items.noun
         self.value = intercept + float(self._terms.values.sum())
 
     @property

@@ -1,4 +1,4 @@
-"""Results, worded for the terminal."""
+"""Results, in words."""
 
 import json
 from collections.abc import Iterator
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from structsim.learn.clustering import Clustering
     from structsim.learn.results import Evaluation, Score
 
-_SCORE_NAMES = {
+SCORE_NAMES = {
     "balanced_accuracy": "balanced",
     "f1": "F1",
     "roc_auc": "ROC AUC",
@@ -63,13 +63,13 @@ class Report:
 
     def as_text(self) -> str:
         first = self.results[0]
-        rows = [("task", self._task(first)), ("method", self._method(first)), *_duplicates(first)]
+        rows = [("task", self.task(first)), ("method", self.method(first)), *duplicate_lines(first)]
         for result, measure in zip(self.results, self.measures, strict=True):
             rows += [("", ""), ("measure", format_measure(measure)), *_scores(result, first)]
             rows += _contingency(result)
         return "\n".join(f"{name:<12}{value}".rstrip() for name, value in rows)
 
-    def _task(self, result: "Evaluation") -> str:
+    def task(self, result: "Evaluation") -> str:
         classes = f" into {len(result.classes)} classes" if result.classes else ""
         if result.classes and len(result.classes) <= 6:
             classes += f" ({', '.join(map(quoted, result.classes))})"
@@ -77,7 +77,7 @@ class Report:
             classes += f"; {quoted(result.positive)} is positive"
         return f"{result.task} of {result.items:,} {self.items.noun}{classes}"
 
-    def _method(self, result: "Evaluation") -> str:
+    def method(self, result: "Evaluation") -> str:
         if result.test_items:
             scored = counted(result.test_items, "test item")
             return f"{result.model}, tuned on those and scored on {scored}"
@@ -90,23 +90,23 @@ class Report:
 def _scores(result: "Evaluation", first: "Evaluation") -> Iterator[tuple[str, str]]:
     trivial = "commonest class" if result.classes else "the mean"
     for name, score in result.scores.items():
-        spread = "" if result.test_items else f" +/- {_figure(score.std)}"
-        beside = f"{trivial} {_figure(result.baseline[name].mean)}"
+        spread = "" if result.test_items else f" +/- {figure(score.std)}"
+        beside = f"{trivial} {figure(result.baseline[name].mean)}"
         if result.length_baseline:
-            beside += f"; length alone {_figure(result.length_baseline[name].mean)}"
+            beside += f"; length alone {figure(result.length_baseline[name].mean)}"
         if result is not first:
             change = result.difference(first)[name]
-            beside += f"; against the first {_figure(change.mean)}{_interval(change)}"
+            beside += f"; against the first {figure(change.mean)}{interval(change)}"
         yield (
-            _SCORE_NAMES.get(name, name),
-            f"{_figure(score.mean)}{spread}{_interval(score)}  ({beside})",
+            SCORE_NAMES.get(name, name),
+            f"{figure(score.mean)}{spread}{interval(score)}  ({beside})",
         )
 
 
-def _interval(score: "Score") -> str:
+def interval(score: "Score") -> str:
     if score.low is None or score.high is None:
         return ""
-    return f", 95% {_figure(score.low)} to {_figure(score.high)}"
+    return f", 95% {figure(score.low)} to {figure(score.high)}"
 
 
 def _contingency(result: "Evaluation") -> Iterator[tuple[str, str]]:
@@ -118,7 +118,7 @@ def _contingency(result: "Evaluation") -> Iterator[tuple[str, str]]:
             yield name, "".join(str(count).rjust(width) for count in counts)
 
 
-def _duplicates(result: "Evaluation") -> Iterator[tuple[str, str]]:
+def duplicate_lines(result: "Evaluation") -> Iterator[tuple[str, str]]:
     conflicting, leaked = result.duplicates
     if conflicting:
         groups, example = counted(len(conflicting), "group"), map(quoted, conflicting[0][:2])
@@ -129,7 +129,7 @@ def _duplicates(result: "Evaluation") -> Iterator[tuple[str, str]]:
         yield "duplicates", f"{line}, such as {quoted(leaked[0])}{way_out}"
 
 
-def _figure(value: float) -> str:
+def figure(value: float) -> str:
     if value == 0 or 0.001 <= abs(value) < 1e6:
         return f"{value:.3f}"
     return f"{value:.2g}" if 1e-4 <= abs(value) < 1 else f"{value:.2e}"
@@ -137,7 +137,7 @@ def _figure(value: float) -> str:
 
 def cluster_lines(method: str, by: str, result: "Clustering", items: Collection) -> Iterator[str]:
     if result.merits:
-        merits = ", ".join(f"{count}: {_figure(merit)}" for count, merit in result.merits.items())
+        merits = ", ".join(f"{count}: {figure(merit)}" for count, merit in result.merits.items())
         yield f"{by} by number of clusters: {merits}"
     clustered = result.labels >= 0
     sizes = np.bincount(result.labels[clustered])
@@ -145,7 +145,7 @@ def cluster_lines(method: str, by: str, result: "Clustering", items: Collection)
     if not clustered.all():
         line += f", and {counted(int(np.sum(~clustered)), 'item')} of noise (-1)"
     if np.count_nonzero(sizes) > 1:
-        line += f"; mean silhouette {_figure(result.silhouettes[clustered].mean())}"
+        line += f"; mean silhouette {figure(result.silhouettes[clustered].mean())}"
     yield line
     for number in np.argsort(-sizes, kind="stable")[: min(_MOST_SHOWN, np.count_nonzero(sizes))]:
         medoid = quoted(items.ids[result.medoids[number]])

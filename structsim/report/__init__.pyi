@@ -1,0 +1,11 @@
+from .groups import dendrogram as dendrogram
+from .groups import heat_map as heat_map
+from .groups import item_map as item_map
+from .groups import silhouettes as silhouettes
+from .items import alignment as alignment
+from .items import contributions as contributions
+from .items import feature_bars as feature_bars
+from .scores import confusion_matrix as confusion_matrix
+from .scores import pr_curve as pr_curve
+from .scores import predicted_against_measured as predicted_against_measured
+from .scores import roc_curve as roc_curve

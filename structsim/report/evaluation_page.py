@@ -1,0 +1,112 @@
+"""The report of ``evaluate``."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from structsim.data.collection import Collection
+from structsim.io.measure_text import format_measure
+from structsim.io.summaries import SCORE_NAMES, Report, duplicate_lines, figure
+from structsim.learn.results import Evaluation
+from structsim.messages import quoted
+from structsim.report import scores, style
+from structsim.report.page import Card, Page, Section, item_card, map_section, picture
+
+_MOST_MISTAKES = 8
+
+
+def evaluation_page(name: str, report: Report, scored: Collection, threads: int | None) -> Page:
+    """The pictures are of the first measure."""
+    result, measure = report.results[0], report.measures[0]
+    sentences = _sentences(result, scored.noun)
+    sentences.append(f"Task: {report.task(result)}. Model: {report.method(result)}.")
+    sentences.append(f"Measure: {format_measure(measure)}.")
+    sentences += [f"Duplicates: {line}." for _, line in duplicate_lines(result)]
+    sections = [_score_table(report), Section("Predictions", cards=_pictures(result))]
+    items = scored[result.positions]
+    if not (hasattr(scored, "matrix") and result.test_items):
+        colouring = (style.by_class if result.classes else style.by_amount)(result.truth)
+        what = "true class" if result.classes else "measured value"
+        sections.append(map_section(measure, items, result.truth, colouring, what, threads))
+    return Page(f"Evaluation of {name}", sentences, sections + _mistakes(result, items))
+
+
+def _sentences(result: Evaluation, noun: str) -> list[str]:
+    found, trivial = result.scores, result.baseline
+    if not result.classes:
+        return [
+            f"For {noun} that the model has not seen, its predictions are off by "
+            f"{found['mae'].mean:.3g} on average.",
+            f"Always predicting the mean is off by {trivial['mae'].mean:.3g}.",
+        ]
+    sentences = [
+        f"On {noun} that it has not seen, the model gets {found['accuracy'].mean:.1%} right.",
+        f"Always naming the commonest class gets {trivial['accuracy'].mean:.1%} right.",
+    ]
+    if result.positive is not None and "roc_auc" in found:
+        sentences[1] += (
+            f" Given one of the class {quoted(result.positive)} and one of the other, the model "
+            f"ranks them correctly {found['roc_auc'].mean:.1%} of the time (ROC AUC)."
+        )
+    return sentences
+
+
+def _score_table(report: Report) -> Section:
+    first = report.results[0]
+    trivial = {"commonest class" if first.classes else "the mean": first.baseline}
+    trivial |= {"length alone": first.length_baseline} if first.length_baseline else {}
+    names = list(map(format_measure, report.measures)) if report.measures[1:] else ["the model"]
+    table = [["score", *names, *trivial]]
+    for name in first.scores:
+        own = [result.scores[name] for result in report.results]
+        cells = [f"{figure(s.mean)} ({figure(s.low or 0)} to {figure(s.high or 0)})" for s in own]
+        table.append(
+            [SCORE_NAMES.get(name, name), *cells, *(figure(t[name].mean) for t in trivial.values())]
+        )
+    return Section("Scores", "In brackets: the 95% interval, by the bootstrap.", table=table)
+
+
+def _pictures(result: Evaluation) -> list[Card]:
+    shown: list[tuple[Any, str, str]] = [
+        (
+            scores.predicted_against_measured,
+            "Predicted against measured",
+            "Perfect predictions lie on the dashed line.",
+        )
+    ]
+    if result.classes:
+        shown = [
+            (scores.confusion_matrix, "Confusion matrix", "Right answers lie on the diagonal.")
+        ]
+        if "roc_auc" in result.scores:
+            shown.append((scores.roc_curve, "ROC curve", "Better is nearer the top left."))
+            shown.append(
+                (scores.pr_curve, "Precision and recall", "Better is nearer the top right.")
+            )
+    size, inches = ("third", (3.0, 2.9)) if shown[1:] else ("half", (4.2, 3.8))
+    return [
+        Card(title, text, picture(partial(draw, result), inches), size=size)
+        for draw, title, text in shown
+    ]
+
+
+def _mistakes(result: Evaluation, items: Collection) -> list[Section]:
+    if result.decisions is None:
+        errors, form = (
+            np.abs(result.truth - result.predictions),
+            "measured {:.3g}, predicted {:.3g}",
+        )
+    else:
+        sureness = (
+            result.decisions.max(axis=1) if result.decisions.ndim == 2 else abs(result.decisions)
+        )
+        errors = (sureness - sureness.min() + 1) * (result.truth != result.predictions)
+        form = "is {}, predicted {}"
+    cards = [
+        item_card(items, n, form.format(result.truth[n], result.predictions[n]))
+        for n in np.argsort(-errors, kind="stable")[:_MOST_MISTAKES]
+        if errors[n]
+    ]
+    text = "These are worth a look: a wrong target often shows up here."
+    return [Section("The largest mistakes", text, cards)] * bool(cards)

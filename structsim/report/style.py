@@ -1,0 +1,89 @@
+"""Colours that colour-blind readers can tell apart, and labels that stay text."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from matplotlib import colormaps
+from matplotlib.axes import Axes
+from matplotlib.colors import LinearSegmentedColormap, Normalize, to_hex
+
+from structsim.data.ragged import Array
+from structsim.learn import targets
+
+# Okabe and Ito's.
+PALETTE = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#F0E442", "#000000")
+BLUE, RED, GREY = PALETTE[0], PALETTE[5], "#B0B0B0"
+AMOUNTS = colormaps["viridis"]
+# Light enough at both ends for black letters.
+SIGNS = LinearSegmentedColormap.from_list("signs", ["#3D9BD6", "#FFFFFF", "#EF6548"])
+MOST_NAMED = 40
+
+
+def axes(ax: Axes | None, frame: bool = True) -> Axes:
+    if ax is None:
+        from matplotlib import pyplot
+
+        ax = pyplot.subplots(layout="constrained")[1]
+    ax.spines[["top", "right"]].set_visible(False)
+    if not frame:
+        ax.set_axis_off()
+    return ax
+
+
+def short(value: Any, most: int = 24) -> str:
+    text = " ".join(str(value).split())
+    return text if len(text) <= most else f"{text[: most - 1]}…"
+
+
+def plain(value: Any, most: int = 24) -> str:
+    """matplotlib would read what stands between dollar signs as a formula."""
+    return short(value, most).replace("$", r"\$")
+
+
+def dot_area(count: int) -> float:
+    return float(np.clip(12_000 / max(count, 1), 2, 40))
+
+
+class Colouring(NamedTuple):
+    """Each item's colour, and what the colours stand for."""
+
+    colours: Array
+    legend: list[tuple[str, str]]
+
+
+def by_class(labels: Any, noise: Any = None) -> Colouring:
+    """The largest classes get the colours; the rest, blanks and ``noise`` are grey."""
+    labels = np.asarray(labels)
+    known = ~targets.blanks(labels) & (labels != noise)
+    names, numbers, sizes = np.unique(labels[known], return_inverse=True, return_counts=True)
+    shown = np.sort(np.argsort(-sizes, kind="stable")[: len(PALETTE)])
+    own, colours = np.full(len(names), GREY), np.full(len(labels), GREY)
+    own[shown] = PALETTE[: len(shown)]
+    colours[known] = own[numbers]
+    legend = [(short(names[n]).removesuffix(".0"), str(own[n])) for n in shown]
+    return Colouring(colours, legend + [("other", GREY)] * bool((colours == GREY).any()))
+
+
+def by_amount(values: Any) -> Colouring:
+    values = np.asarray(values, float)
+    scale = Normalize(np.nanmin(values), np.nanmax(values))
+    colours = np.where(np.isnan(values), GREY, [*map(to_hex, AMOUNTS(scale(values)))])
+    steps = np.linspace(np.nanmin(values), np.nanmax(values), 5)
+    return Colouring(colours, [(f"{step:.3g}", to_hex(AMOUNTS(scale(step)))) for step in steps])
+
+
+def colouring(labels: Any, count: int) -> Colouring:
+    if labels is None:
+        return Colouring(np.full(count, BLUE), [])
+    if len(labels := np.asarray(labels)) != count:
+        raise ValueError(f"there are {len(labels):,} labels for {count:,} items: give one for each")
+    return (
+        by_amount(labels)
+        if labels.dtype.kind == "f" and (labels % 1 > 0).any()
+        else by_class(labels)
+    )
+
+
+def evenly(count: int, most: int) -> Array:
+    """At most so many positions, evenly spaced."""
+    return np.arange(min(count, most)) * count // min(count, most)
