@@ -41,8 +41,6 @@ def _engine(packed):
     values, starts, counts = np.unique(sizes[order], return_index=True, return_counts=True)
     bins = zip(values.tolist(), starts.tolist(), (starts + counts).tolist(), strict=True)
     engine.storage.popcnt_bins = [(size, (start, stop)) for size, start, stop in bins]
-    # With threads, FPSim2 loses count of the references to this array, and can free it.
-    engine.spare = [engine.fps] * 10**6
     # Queries come ready, so that FPSim2 is not charged for converting them.
     engine.load_query = lambda query, **_: query
     return engine, engine.fps[np.argsort(order)]
@@ -73,9 +71,10 @@ def _top_work(name, packed, chosen, target):
     return Work(name, lambda: ours()[1], peers)
 
 
-def _all_pairs(engine, workers):
+def _all_pairs(engine):
+    """On one thread, since with two it corrupts memory and crashes."""
     with contextlib.redirect_stderr(io.StringIO()):
-        return engine.symmetric_distance_matrix(0.65, n_workers=workers)
+        return engine.symmetric_distance_matrix(0.65, n_workers=1)
 
 
 def _same_pairs(ours, theirs):
@@ -109,7 +108,7 @@ def works():
     yield Work(
         "all pairs at 0.65 or more in HIV",
         partial(ss.close_pairs, ss.Jaccard(), sets, threshold=0.65, threads=THREADS),
-        [Peer("FPSim2", partial(_all_pairs, _engine(packed)[0], THREADS), 10, _same_pairs, False)],
+        [Peer("FPSim2, 1 thread", partial(_all_pairs, _engine(packed)[0]), 10, _same_pairs, False)],
     )
     butina = learn.Butina(ss.Jaccard().as_distance(), 0.351, threads=THREADS)
     yield Work(

@@ -19,6 +19,9 @@ _MOST_BYTES = 2**30
 # So many for each block in flight, of which a killed run loses one.
 _BLOCKS_PER_THREAD = 40
 _SHORTEST_SECONDS, _LONGEST_SECONDS = 0.02, 10
+_CHEAPER_THAN_A_SEEK = 1.5e-8
+# The shared product works on so many columns at once.
+_ROW_UNIT = 256
 
 Place = tuple[slice, slice]
 
@@ -53,6 +56,8 @@ def fill_blocks(
                 store.put(*place, values)
 
         tiling = _plan(shape, symmetric, seconds, threads, np.dtype(dtype).itemsize)
+        if workers.executor is None:
+            tiling = _as_whole_rows(tiling, seconds)
         try:
             run(put, store.plan(tiling, compute), label="comparing")
         finally:
@@ -82,12 +87,20 @@ def _plan(
     cells = min(max(even_share, _SHORTEST_SECONDS / seconds), _LONGEST_SECONDS / seconds)
     # A block and its mirror image, or its copy in transit.
     cells = min(cells, min(_MOST_BYTES, available_memory() / 4) / (2 * threads * itemsize))
-    unit = 256 if cells > 2048**2 else 16
+    unit = _ROW_UNIT if cells > 2048**2 else 16
     height = width = max(int(math.sqrt(cells)) // unit, 1) * unit
     if not symmetric:  # whole rows are quickest to write
         width = min(shape[1], max(width, int(cells / min(shape[0], 96)) // 16 * 16))
         height = max(int(cells / width), 1)
     return Tiling(shape, symmetric, height, width)
+
+
+def _as_whole_rows(tiling: Tiling, seconds: float) -> Tiling:
+    """Cheap values are computed twice, since a disk takes whole rows far faster than pieces."""
+    height = tiling.height * tiling.width // tiling.shape[1] // _ROW_UNIT * _ROW_UNIT
+    if tiling.symmetric and seconds < _CHEAPER_THAN_A_SEEK and height:
+        return Tiling(tiling.shape, False, height, tiling.shape[1])
+    return tiling
 
 
 def _block(
@@ -97,15 +110,24 @@ def _block(
     dtype: Any,
     stopped: threading.Event | None = None,
 ) -> Array:
+    """Of a symmetric matrix, only cells on or above the diagonal are ever asked for."""
+
+    def fill(top: int, left: int, part: Array, mirrored: bool = False) -> Array:
+        shape, sink = (len(part), part.shape[1]), MatrixSink(part, mirrored)
+        window = Window(comparison, top, left)
+        for tile in Tiling.plan(shape, mirrored, comparison.seconds_per_pair, threads=1):
+            if stopped is not None and stopped.is_set():
+                break
+            sink(*tile, window.tile(*tile))
+        return part
+
     rows, columns = place
-    shape, symmetric = (
-        (rows.stop - rows.start, columns.stop - columns.start),
-        symmetric and rows == columns,
-    )
-    block, window = np.empty(shape, dtype), Window(comparison, rows.start, columns.start)
-    sink = MatrixSink(block, symmetric)
-    for tile in Tiling.plan(shape, symmetric, comparison.seconds_per_pair, threads=1):
-        if stopped is not None and stopped.is_set():
-            break
-        sink(*tile, window.tile(*tile))
+    block = np.empty((rows.stop - rows.start, columns.stop - columns.start), dtype)
+    if not symmetric or columns.start >= rows.stop or rows == columns:
+        return fill(rows.start, columns.start, block, symmetric and rows == columns)
+    below, square, above = np.hsplit(block, [rows.start - columns.start, rows.stop - columns.start])
+    fill(columns.start, rows.start, below.T)
+    if square.size:
+        square[:] = fill(rows.start, rows.start, np.empty(square.shape, dtype), mirrored=True)
+    fill(rows.start, rows.stop, above)
     return block

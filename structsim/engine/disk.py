@@ -14,6 +14,7 @@ import struct
 import sys
 import threading
 from collections.abc import Callable, Iterator
+from dataclasses import astuple
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -28,7 +29,7 @@ from structsim.engine.tiles import Tiling
 from structsim.messages import notify
 
 _MAGIC = b"structsim unfinished matrix 1\n"
-_HEAD = struct.Struct(f"<{len(_MAGIC)}s32sqq")
+_HEAD = struct.Struct(f"<{len(_MAGIC)}s32sqqq")
 _STRIP = 64
 
 
@@ -94,7 +95,7 @@ class MatrixFile:
             return
         self._holds_work = True
         magic, fingerprint, *sides = _HEAD.unpack(head.ljust(_HEAD.size))
-        if (magic, fingerprint) != (_MAGIC, self._fingerprint) or min(sides) < 1:
+        if (magic, fingerprint) != (_MAGIC, self._fingerprint) or min(sides[1:]) < 1:
             self._refuse("other data or parameters")
         self._tiling = sides
 
@@ -105,14 +106,14 @@ class MatrixFile:
         )
 
     def plan(self, tiling: Tiling, compute: Callable[[Place], Array]) -> list[Place]:
-        self._symmetric, resumes = tiling.symmetric, self._tiling is not None
-        tiling = Tiling(self._shape, tiling.symmetric, *self._tiling) if self._tiling else tiling
-        places = list(tiling)
+        if resumes := self._tiling:
+            tiling = Tiling(self._shape, bool(resumes[0]), *resumes[1:])
+        places, self._symmetric = list(tiling), tiling.symmetric
         self._numbers = {(rows.start, columns.start): n for n, (rows, columns) in enumerate(places)}
         if not resumes:
             self._file.truncate(0)
             self._file.seek(0)
-            _write(self._file, _HEAD.pack(_MAGIC, self._fingerprint, tiling.height, tiling.width))
+            _write(self._file, _HEAD.pack(_MAGIC, self._fingerprint, *astuple(tiling)[1:]))
         self._file.truncate(self._end + 8 * len(places))
         if hasattr(os, "posix_fallocate"):  # so that a full disk shows before the work is done
             os.posix_fallocate(self._file.fileno(), 0, self._end + 8 * len(places))

@@ -11,7 +11,7 @@ from sklearn.utils import check_random_state
 from structsim.data.ragged import Array
 from structsim.engine.workers import Workers
 from structsim.learn.estimator import InfeasibleError
-from structsim.learn.problem import Problem
+from structsim.learn.problem import Problem, cluster_groups
 from structsim.learn.results import Evaluation, summarize
 from structsim.learn.search import quiet_folds
 from structsim.learn.solver import NOT_CONVERGED
@@ -88,6 +88,14 @@ def compare(measures: Sequence[Measure], X: Any, y: Any = None, **options: Any) 
 
     So ``first.difference(second)`` is paired, and far narrower than their own intervals.
     """
+    if (
+        len(measures) > 1
+        and isinstance(options.get("groups"), str)
+        and options["groups"] == "cluster"
+    ):
+        options["groups"] = cluster_groups(
+            measures[0], measures[0].collect(X), options.get("threads")
+        )
     return [evaluate(measure, X, y, **options) for measure in measures]
 
 

@@ -18,14 +18,12 @@ from structsim.engine.workers import Workers
 from structsim.learn import models, targets
 from structsim.learn.candidates import Candidate, candidates, needs_matrix
 from structsim.learn.estimator import MeasureEstimator, is_precomputed
-from structsim.learn.kmeans import KernelKMeans
 from structsim.learn.linear import Mapped
-from structsim.learn.partitioning import KMedoids
 from structsim.learn.search import Search, quiet_folds
 from structsim.learn.tasks import Classification, Regression, Split, Task
-from structsim.measures.defaults import as_kernel
 from structsim.measures.duplicates import first_copies
-from structsim.messages import check_choice, check_integer, counted, notify
+from structsim.measures.lookup import Lookup
+from structsim.messages import check_choice, check_integer, counted, notify, silenced
 
 # Five for each of the usual ten folds, which leaves room to even them out.
 _CLUSTERS = 50
@@ -155,13 +153,10 @@ class Problem:
         return np.unique(self.items.scaffolds(), return_inverse=True)[1]
 
     def _clusters(self) -> Array:
-        count, options = min(_CLUSTERS, self.size // 4 + 1), {"threads": self.workers.threads}
+        threads = self.workers.threads
         if self.items is not None:
-            kernel = as_kernel(self.measure)
-            return KernelKMeans(kernel, count, random_state=0, **options).fit_predict(self.items)  # type: ignore[no-any-return]
-        kind = KMedoids if self.model.takes_distances else KernelKMeans
-        model = kind("precomputed", count, random_state=0, **options)
-        return model.fit_predict(self.matrix[: self.size])  # type: ignore[no-any-return]
+            return cluster_groups(self.measure, self.items, threads)
+        return cluster_groups(self.measure, self.matrix[: self.size], threads)
 
     def _copies(self) -> float:
         """How many matrices' worth of memory tuning takes."""
@@ -196,6 +191,17 @@ class Problem:
             inner = [self.task.splits(part, folds, seed, groups) * has_choice for part, _ in outer]
         merits = self.task.merits if scoring is None else (scoring,)
         return Search(self.task, outer, inner, self.settings, merits, self.workers)
+
+
+def cluster_groups(measure: Any, X: Any, threads: int | None) -> Array:
+    with silenced():
+        if is_precomputed(measure):
+            X = (measure := Lookup.of(X)).positions()
+        items = measure.collect(X)
+        params = {"random_state": 0, "threads": threads}
+        model = models.clusterer("kmeans", measure, items, params)
+        models.set_cluster_count(model, min(_CLUSTERS, len(items) // 4 + 1))
+        return np.asarray(model.fit(items).labels_)
 
 
 def _own_task(model: Any, task: str | None, embedding: str | None, target: Array) -> str | None:

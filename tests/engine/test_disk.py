@@ -58,6 +58,26 @@ def test_the_file_is_what_numpy_would_save(tmp_path, others, dtype):
     assert (tmp_path / "K.npy").read_bytes() == (tmp_path / "expected.npy").read_bytes()
 
 
+@ignore_notes
+def test_a_cheap_measure_is_written_in_whole_rows_and_stays_symmetric(tmp_path, monkeypatch):
+    random, put, places = np.random.default_rng(0), disk.MatrixFile.put, []
+    sets = ss.Sets(random.random((3000, 40)) * (random.random((3000, 40)) < 0.3))
+
+    def failing(file, *block):
+        places.append(block[1])
+        if len(places) == 2:
+            raise KeyboardInterrupt
+        put(file, *block)
+
+    monkeypatch.setattr(disk.MatrixFile, "put", failing)
+    with pytest.raises(KeyboardInterrupt):
+        ss.gram(ss.Jaccard(), sets, out=tmp_path / "K.npy", threads=1)
+    assert_array_equal(
+        ss.gram(ss.Jaccard(), sets, out=tmp_path / "K.npy"), ss.gram(ss.Jaccard(), sets)
+    )
+    assert places == [slice(0, 3000)] * 4
+
+
 def test_a_killed_process_loses_little(tmp_path, monkeypatch):
     script = (
         "import os, sys, structsim as ss; from tests.engine.test_disk import POINTS, Slow;"

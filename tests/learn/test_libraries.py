@@ -56,6 +56,8 @@ def test_a_cluster_split_keeps_near_copies_together():
         for groups in (None, "cluster")
     ]
     assert scores[0]["accuracy"][0] > 0.95 > 0.75 > scores[1]["accuracy"][0]
+    first, second = learn.compare([ss.Jaccard(), ss.Delta()], sets, target, groups="cluster", C=[1])
+    assert np.array_equal(first.folds, second.folds)
     with pytest.raises(ValueError, match="only molecules have scaffolds"):
         learn.evaluate(ss.Jaccard(), sets, target, groups="scaffold")
 
