@@ -25,6 +25,11 @@ EXAMPLES = Path(__file__).parents[1] / "datasets"
 ignore_notes = pytest.mark.filterwarnings("ignore::structsim.StructsimWarning")
 
 
+def pytest_make_parametrize_id(val, argname):
+    """Compressed bytes hold the time, and parallel workers must agree on the tests' names."""
+    return argname if isinstance(val, bytes) else None
+
+
 @pytest.fixture(scope="session")
 def real_data():
     if "STRUCTSIM_DATA" not in os.environ:

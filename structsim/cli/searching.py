@@ -50,6 +50,7 @@ def search(
     with open_output(output) as file, open_report(inputs, report, path) as write_report:
         items = (database := open_database(inputs)).items
         asked = _typed(queries, items) if path is None else _read_queries(inputs, path, items)
+        _check_threshold(threshold, database.measure)
         top = top or (_USUAL_TOP if threshold is None else None)
         found = find_hits(asked, database, top, threshold, **inputs.workers)
         table = hit_table(asked, database, found)
@@ -59,6 +60,12 @@ def search(
 
             write_report(search_page(inputs.name, asked, database, found), asked, items)
     inputs.announce(items, database.measure)
+
+
+def _check_threshold(threshold: float | None, measure: Any) -> None:
+    if threshold is not None and not (threshold >= 0 if measure.is_distance else threshold <= 1):
+        bounds = "distances are 0 or more" if measure.is_distance else "similarities are at most 1"
+        raise ValueError(f"nothing can pass the threshold {threshold:g}, since {bounds}: change it")
 
 
 def _read_queries(inputs: Inputs, path: Path, known: "Collection") -> "Collection":

@@ -19,6 +19,8 @@ _BOND_TYPES = {1.0: "SINGLE", 1.5: "AROMATIC", 2.0: "DOUBLE", 3.0: "TRIPLE"}
 # The bond matrix is quadratic in size, so a large molecule is quicker to walk bond by bond.
 _MOST_ATOMS_FOR_MATRIX = 300
 _RING_DOUBLE_BOND = Chem.MolFromSmarts("*=@*")
+_CHARGED = Chem.MolFromSmarts("[!+0]")
+_OPEN_DOUBLE_BOND = Chem.MolFromSmarts("[!D1]=[!D1]")
 _NO_NAME = Chem.SmilesParserParams()
 _NO_NAME.parseName = False
 
@@ -66,6 +68,14 @@ def parse_block(block: str) -> Any:
     if not molecule.GetNumAtoms():
         raise ValueError("the record has no atoms")
     molecule.RemoveAllConformers()
+    return _without_either(molecule)
+
+
+def _without_either(molecule: Any) -> Any:
+    """A double bond that is marked as either isomer is the same as one that is not marked."""
+    for ends in molecule.GetSubstructMatches(_OPEN_DOUBLE_BOND, maxMatches=10**6):
+        if (bond := molecule.GetBondBetweenAtoms(*ends)).GetStereo() == Chem.BondStereo.STEREOANY:
+            bond.SetStereo(Chem.BondStereo.STEREONONE)
     return molecule
 
 
@@ -90,12 +100,12 @@ def parse_each(texts: list[str], form: str, unpacked: int) -> list[Any]:
 def standardized(molecule: Any) -> Any:
     """A copy as parsing would give it: hydrogens implicit, and aromatic rings marked."""
     if molecule.GetNumHeavyAtoms() != molecule.GetNumAtoms():
-        return Chem.RemoveHs(molecule)
+        return _without_either(Chem.RemoveHs(molecule))
     copy = Chem.Mol(molecule, quickCopy=True)
     # Sanitising is slow, and only a ring with a double bond could still turn out aromatic.
     if not _is_sanitized(copy) or copy.HasSubstructMatch(_RING_DOUBLE_BOND):
         Chem.SanitizeMol(copy)
-    return copy
+    return _without_either(copy)
 
 
 def _is_sanitized(molecule: Any) -> bool:
@@ -107,7 +117,9 @@ def _is_sanitized(molecule: Any) -> bool:
 
 def copy_of(stored: Any) -> Any:
     """A new molecule, from SMILES or from a packed or an unpacked one."""
-    return parse_smiles(stored) if isinstance(stored, str) else Chem.Mol(stored)
+    if isinstance(stored, str):
+        return parse_smiles(stored) if stored else Chem.Mol()
+    return Chem.Mol(stored)
 
 
 def cleaner(strip_salts: bool, neutralize: bool) -> Callable[[Any], Any]:
@@ -123,7 +135,11 @@ def cleaner(strip_salts: bool, neutralize: bool) -> Callable[[Any], Any]:
     def clean(molecule: Any) -> Any:
         if strip_salts and len(Chem.GetMolFrags(molecule)) > 1:
             molecule = chooser.choose(molecule)
-        return uncharger.uncharge(molecule) if neutralize else molecule
+        if neutralize and molecule.HasSubstructMatch(_CHARGED):
+            # A ring may turn aromatic, and an ion such as PF6- has no valid neutral form.
+            neutral = uncharger.uncharge(molecule)
+            return molecule if Chem.SanitizeMol(neutral, catchErrors=True) else neutral
+        return molecule
 
     return clean
 

@@ -45,15 +45,18 @@ class Database:
         if not len(self.items):
             raise ValueError("there are no items to put in the database")
         self.asked: Any = _frozen(measure.bounded())
-        self.measure: Any = self.asked.resolved(self.items, workers)
-        self.index: Index = self.measure.index(self.items, workers)
+        self.index: Index = self.asked.resolved(self.items, workers).index(self.items, workers)
+
+    @property
+    def measure(self) -> Any:
+        return _frozen(self.index.measure)
 
     @property
     def ids(self) -> Array:
         return self.items.ids
 
     def is_made_for(self, measure: Comparable) -> bool:
-        return measure.bounded() in (self.measure, self.asked)
+        return measure.bounded() in (self.index.measure, self.asked)
 
     def __len__(self) -> int:
         return len(self.items)

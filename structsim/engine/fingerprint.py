@@ -2,6 +2,8 @@
 
 import dataclasses
 import hashlib
+import os
+import pickle
 import re
 from collections.abc import Mapping
 from typing import Any
@@ -47,7 +49,21 @@ def _parts(value: Any) -> Any:
         return _content(value)
     if dataclasses.is_dataclass(value):
         return [getattr(value, field.name) for field in dataclasses.fields(value)]
-    return [np.asarray(value)] if hasattr(value, "__array__") and np.ndim(value) else None
+    if hasattr(value, "__array__") and np.ndim(value):
+        return [np.asarray(value)]
+    if not callable(value) and not isinstance(value, str) and _ADDRESS.search(repr(value)):
+        return [_state(value)]
+    return None
+
+
+def _state(value: Any) -> str:
+    """Of an object whose repr says nothing. One that cannot be told apart never resumes."""
+    import joblib
+
+    try:
+        return str(joblib.hash(value))
+    except (pickle.PicklingError, TypeError, AttributeError):
+        return os.urandom(16).hex()
 
 
 def _content(items: Any) -> list[Any]:

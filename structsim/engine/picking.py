@@ -7,6 +7,7 @@ import numpy as np
 
 from structsim.data.ragged import Array
 from structsim.engine.contract import Comparable, Window
+from structsim.engine.database import Database
 from structsim.engine.tiles import run_tiles
 from structsim.engine.verbs import check_measure, check_symmetric
 from structsim.engine.workers import Workers
@@ -16,7 +17,12 @@ _WORTH_THREADS_SECONDS = 0.005
 
 
 def pick_diverse(
-    measure: Comparable, X: Any, n: int, *, start: Sequence[int] = (0,), threads: int | None = None
+    measure: Comparable,
+    X: Any,
+    n: int,
+    *,
+    start: int | Sequence[int] = 0,
+    threads: int | None = None,
 ) -> tuple[Array, Array]:
     """MaxMin picking: each pick is the item whose nearest earlier pick is farthest away.
 
@@ -30,12 +36,16 @@ def pick_diverse(
     check_measure(measure)
     check_symmetric(measure)
     check_integer("the number of picks", n, 1)
-    items, workers = measure.collect(X), Workers(threads, False)
+    items, workers = (
+        measure.collect(X.items if isinstance(X, Database) else X),
+        Workers(threads, False),
+    )
     if n > len(items):
         raise ValueError(f"cannot pick {n:,} of {counted(len(items), 'item')}: ask for fewer")
-    for position in start:
+    firsts = np.ravel(start).tolist()
+    for position in firsts:
         check_integer("a position in start", position, 0, len(items) - 1)
-    if not 0 < len(set(start)) == len(start) <= n:
+    if not 0 < len(set(firsts)) == len(firsts) <= n:
         raise ValueError(f"start must hold from 1 to {n:,} different positions")
     distances = measure.bounded().resolved(items, workers).as_distance()
     comparison = distances.compare(items, None, workers)
@@ -47,7 +57,7 @@ def pick_diverse(
         np.minimum(gaps[columns], tile[0], out=gaps[columns])
 
     for turn in range(n):
-        pick = int(start[turn] if turn < len(start) else gaps.argmax())
+        pick = int(firsts[turn] if turn < len(firsts) else gaps.argmax())
         picks[turn], found[turn], gaps[pick] = pick, gaps[pick], -np.inf
         run_tiles(Window(comparison, pick, 0), (1, len(items)), False, close_gaps, workers)
     return picks, found

@@ -19,9 +19,14 @@ from structsim.data.strings import Sequence, Strings
 from structsim.io import stored_items
 from structsim.io.measure_text import measure_classes
 from structsim.measures.base import Measure
+from structsim.measures.derived import Complement, KernelDistance
 from structsim.messages import quoted
 
 _CONTAINERS = {"tuple": tuple, "set": set, "frozenset": frozenset}
+
+
+def _measures() -> dict[str, type[Measure]]:
+    return measure_classes() | {"complement": Complement, "kerneldistance": KernelDistance}
 
 
 def encode(value: Any, arrays: dict[str, Array]) -> Any:
@@ -54,7 +59,7 @@ def encode(value: Any, arrays: dict[str, Array]) -> Any:
         return {"items": encode_fields(stored_items.describe(value), arrays)}
     if is_graph_object(value) or is_instance(value, "rdkit.Chem", "Mol"):
         return {"item": encode(Graphs.of([value]), arrays)}
-    if isinstance(value, Measure) and type(value) in measure_classes().values():
+    if isinstance(value, Measure) and type(value) in _measures().values():
         params = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
         return {"measure": [type(value).__name__.lower(), encode_fields(params, arrays)]}
     raise TypeError(
@@ -76,7 +81,7 @@ def decode(value: Any, arrays: Mapping[str, Array]) -> Any:
     if tag == "items":
         return stored_items.rebuild(decode_fields(content, arrays))
     if tag == "measure":
-        return measure_classes()[content[0]](**decode_fields(content[1], arrays))
+        return _measures()[content[0]](**decode_fields(content[1], arrays))
     content = decode(content, arrays)
     makers: dict[str, Any] = {
         **_CONTAINERS,

@@ -51,7 +51,8 @@ def rebuild(content: dict[str, Any], parse: bool = True) -> Collection:
     built: Collection
     if kind == "molecules":
         smiles = list(map(str, content["smiles"]))
-        built = molecules = Molecules(smiles) if parse else Molecules.from_stored(smiles)
+        molecules = Molecules.from_stored(smiles)
+        built = molecules = Molecules(molecules) if parse else molecules
         molecules.cleaning = Cleaning(**content["cleaning"])
     elif kind == "graphs":
         built = _rebuild_graphs(content)

@@ -82,6 +82,11 @@ def read_text(path: Path) -> str:
     # A byte-order mark decides, and then this order. Statistical guessers misread valid UTF-8.
     text = UnicodeDammit(raw, user_encodings=["utf-8", "windows-1252", "latin-1"]).unicode_markup
     if text is None or "\0" in text:
+        if raw.startswith(b"PK"):
+            raise ValueError(
+                f"{path.name} is an archive, such as a model or a database, and cannot be read as "
+                "items here: give the file of items, or else copy it again if it is damaged"
+            )
         raise ValueError(f"{path.name} is not a text file: save it as UTF-8 text")
     # Files that were joined end to end keep their byte-order marks.
     return text.replace("\ufeff", "").replace("\r\n", "\n").replace("\r", "\n")

@@ -60,7 +60,9 @@ def candidates(
 ) -> Iterator[Candidate]:
     measures = [(settings, _with(measure, settings)) for settings in ParameterGrid(dict(grid))]
     if not needs_matrix(model):
-        for settings, own in measures:
+        for settings, own in (
+            _with_widths(measures, items, workers) if isinstance(model, Mapped) else measures
+        ):
             changed = copy.copy(model).set_params(measure=own.resolved(items, workers))
             data: Any = (items, new_items)
             if isinstance(changed, Mapped):
@@ -77,6 +79,23 @@ def candidates(
 
 def needs_matrix(model: MeasureEstimator) -> bool:
     return getattr(model, "embedding", "pca") == "pca" and not isinstance(model, Mapped)
+
+
+def _has_free_width(measure: Measure) -> bool:
+    return isinstance(measure, RBF | Gaussian) and measure.gamma == "auto"
+
+
+def _with_widths(
+    measures: list[tuple[Settings, Measure]], items: Collection, workers: Workers
+) -> Iterator[tuple[Settings, Measure]]:
+    """Every other width, since each needs a map of its own."""
+    for settings, measure in measures:
+        if not _has_free_width(measure):
+            yield settings, measure
+            continue
+        gamma = measure.resolved(items, workers).get_params()["gamma"]
+        for width in ({"gamma": gamma * factor} for factor in _GAMMA_FACTORS[::2]):
+            yield settings | width, _with(measure, width)
 
 
 def _mapped(mapping: KernelMap, items: Collection, new_items: Collection | None) -> MappedItems:
@@ -121,8 +140,7 @@ class _Matrices:
         """Several for an RBF with ``gamma="auto"``, and otherwise just the measure's matrix."""
         resolved = measure.resolved(self._items, self._workers)
         widths: list[Settings] = [{}]
-        has_width = isinstance(measure, RBF | Gaussian) and measure.gamma == "auto"
-        if has_width and not self._model.takes_distances:
+        if _has_free_width(measure) and not self._model.takes_distances:
             gamma = resolved.get_params()["gamma"]
             widths = [{"gamma": gamma * factor} for factor in _GAMMA_FACTORS]
         compared = self._model.compared(resolved.set_params(**widths[0]))

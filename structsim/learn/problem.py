@@ -107,8 +107,12 @@ class Problem:
             if not values:
                 raise ValueError(f"the grid has no values for {key}: give some, or leave it out")
             is_models = key in known or f"estimator__{key}" in known
-            if key == "measure" or (not is_models and isinstance(self.measure, str)):
-                raise ValueError(f"the model has no parameter {key!r} to tune: leave it out")
+            if key == "measure" or (
+                not is_models and (key == "C" or isinstance(self.measure, str))
+            ):
+                raise ValueError(
+                    f"the model {self.model_name} has no parameter {key!r} to tune: leave it out"
+                )
             if key == "n_landmarks" and is_models:  # one map serves every setting
                 if values[1:]:
                     raise ValueError("more landmarks are only ever better: give one n_landmarks")

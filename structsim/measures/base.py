@@ -99,7 +99,8 @@ class Measure(Comparable):
         return None
 
     def index(self, items: Any, workers: Workers) -> Index:
-        return (PivotIndex if self.is_distance and self.is_metric else Index)(self, items)
+        is_metric = self.is_distance and self.is_metric and self.is_symmetric
+        return (PivotIndex if is_metric else Index)(self, items)
 
     def normalized(self) -> "Measure":
         """The cosine k(x, y) / sqrt(k(x, x) k(y, y)), and 0 for an item with no features."""

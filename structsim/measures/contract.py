@@ -1,7 +1,7 @@
 """What must hold for every measure, ours and users' own."""
 
 import copy
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -26,6 +26,7 @@ def check_contract(
     >>> check_contract(Jaccard(), [{1, 2}, {2}], lambda a, b: len(a & b) / len(a | b))
     """
     check_measure(measure)
+    items = list(items) if isinstance(items, Iterator) else items
     x = measure.collect(items)
     if not _FEWEST_ITEMS <= len(x) <= _MOST_ITEMS:
         raise ValueError(f"give from {_FEWEST_ITEMS} to {_MOST_ITEMS} items, and not {len(x):,}")

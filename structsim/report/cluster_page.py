@@ -42,12 +42,15 @@ def cluster_page(
     ]
     sentences = [*_sentences(result, sizes[sizes > 0], items.noun)]
     sentences.append(f"Method: {method}. Measure: {format_measure(measure)}.")
-    return Page(f"Clusters in {name}", sentences, sections)
+    return Page(f"Clusters in {name}", sentences, sections if cards else sections[:1])
 
 
 def _sentences(result: Clustering, sizes: Array, noun: str) -> list[str]:
     noise = len(result.labels) - sizes.sum()
-    sentences = [f"The {len(result.labels):,} {noun} fall into {counted(len(sizes), 'cluster')}."]
+    who = f"{sizes.sum():,} of the" if noise else "The"
+    sentences = [f"{who} {len(result.labels):,} {noun} fall into {counted(len(sizes), 'cluster')}."]
+    if not len(sizes):
+        return [f"None of the {noise:,} {noun} has enough neighbours to form a cluster."]
     if len(sizes) > 1:
         mean = np.nanmean(result.silhouettes)
         reading = next(words for least, words in _READINGS.items() if mean > least)
@@ -55,7 +58,7 @@ def _sentences(result: Clustering, sizes: Array, noun: str) -> list[str]:
             f"The largest has {counted(sizes.max(), 'member')} and the smallest {sizes.min():,}. "
             f"They are {reading}: the mean silhouette is {mean:.2f}, where 1 is the best."
         )
-    return sentences + [f"In no cluster: {noise:,}."] * bool(noise)
+    return sentences + [f"The other {noise:,} are noise, numbered -1."] * bool(noise)
 
 
 def _pictures(result: Clustering, items: Collection, threads: int | None) -> list[Card]:

@@ -1,5 +1,7 @@
 """The report of ``evaluate``."""
 
+import copy
+from collections import Counter
 from functools import partial
 from typing import Any
 
@@ -9,6 +11,7 @@ from structsim.data.collection import Collection
 from structsim.io.measure_text import format_measure
 from structsim.io.summaries import SCORE_NAMES, Report, duplicate_lines, figure
 from structsim.learn.results import Evaluation
+from structsim.measures.base import Measure
 from structsim.messages import quoted
 from structsim.report import scores, style
 from structsim.report.page import Card, Page, Section, item_card, map_section, picture
@@ -17,11 +20,19 @@ _MOST_MISTAKES = 8
 
 
 def evaluation_page(name: str, report: Report, scored: Collection, threads: int | None) -> Page:
-    """The pictures are of the first measure."""
-    result, measure = report.results[0], report.measures[0]
+    """Of several measures, the page is about the best."""
+    key, sign = ("accuracy", 1) if report.results[0].classes else ("rmse", -1)
+    best = int(np.argmax([sign * own.scores[key].mean for own in report.results]))
+    result = report.results[best]
+    measure, tuned = _as_tuned(report.measures[best], result)
     sentences = _sentences(result, scored.noun)
+    if report.results[1:]:
+        sentences.append(
+            f"That is the best of {len(report.results)} measures, number {best + 1} in the table, "
+            "and the pictures are of it. The best of several is a little flattered by the choice."
+        )
     sentences.append(f"Task: {report.task(result)}. Model: {report.method(result)}.")
-    sentences.append(f"Measure: {format_measure(measure)}.")
+    sentences.append(f"Measure: {format_measure(measure)}{tuned}.")
     sentences += [f"Duplicates: {line}." for _, line in duplicate_lines(result)]
     sections = [_score_table(report), Section("Predictions", cards=_pictures(result))]
     items = scored[result.positions]
@@ -30,6 +41,21 @@ def evaluation_page(name: str, report: Report, scored: Collection, threads: int 
         what = "true class" if result.classes else "measured value"
         sections.append(map_section(measure, items, result.truth, colouring, what, threads))
     return Page(f"Evaluation of {name}", sentences, sections + _mistakes(result, items))
+
+
+def _as_tuned(measure: Measure, result: Evaluation) -> tuple[Measure, str]:
+    """With the settings that most folds chose."""
+    known = measure.get_params()
+    choices = Counter(tuple((k, v) for k, v in own.items() if k in known) for own in result.chosen)
+    [(settings, folds)] = choices.most_common(1)
+    if not settings:
+        return measure, ""
+    how = (
+        f", as {folds} of {len(result.chosen)} folds chose it"
+        if result.chosen[1:]
+        else ", as tuned"
+    )
+    return copy.copy(measure).set_params(**dict(settings)), how
 
 
 def _sentences(result: Evaluation, noun: str) -> list[str]:
@@ -56,7 +82,8 @@ def _score_table(report: Report) -> Section:
     first = report.results[0]
     trivial = {"commonest class" if first.classes else "the mean": first.baseline}
     trivial |= {"length alone": first.length_baseline} if first.length_baseline else {}
-    names = list(map(format_measure, report.measures)) if report.measures[1:] else ["the model"]
+    several = len(report.measures) > 1
+    names = [f"measure {n + 1}" if several else "the model" for n in range(len(report.measures))]
     table = [["score", *names, *trivial]]
     for name in first.scores:
         own = [result.scores[name] for result in report.results]
@@ -64,7 +91,10 @@ def _score_table(report: Report) -> Section:
         table.append(
             [SCORE_NAMES.get(name, name), *cells, *(figure(t[name].mean) for t in trivial.values())]
         )
-    return Section("Scores", "In brackets: the 95% interval, by the bootstrap.", table=table)
+    text = "In brackets: the 95% interval, by the bootstrap."
+    for number, own in enumerate(report.measures * several, 1):
+        text += f" Measure {number}: {format_measure(own)}."
+    return Section("Scores", text, table=table)
 
 
 def _pictures(result: Evaluation) -> list[Card]:
@@ -80,11 +110,19 @@ def _pictures(result: Evaluation) -> list[Card]:
             (scores.confusion_matrix, "Confusion matrix", "Right answers lie on the diagonal.")
         ]
         if "roc_auc" in result.scores:
-            shown.append((scores.roc_curve, "ROC curve", "Better is nearer the top left."))
+            pooled = " All folds are pooled." * (len(result.chosen) > 1)
+            pooled += " The 8 largest classes." * (len(result.classes) > len(style.PALETTE))
+            shown.append((scores.roc_curve, "ROC curve", f"Better is nearer the top left.{pooled}"))
             shown.append(
-                (scores.pr_curve, "Precision and recall", "Better is nearer the top right.")
+                (
+                    scores.pr_curve,
+                    "Precision and recall",
+                    f"Better is nearer the top right.{pooled}",
+                )
             )
-    size, inches = ("third", (3.0, 2.9)) if shown[1:] else ("half", (4.2, 3.8))
+    size, inches = (
+        ("third", (3.0, 2.9)) if len(result.classes or ()) in (2, 3) else ("half", (4.4, 3.8))
+    )
     return [
         Card(title, text, picture(partial(draw, result), inches), size=size)
         for draw, title, text in shown
@@ -93,18 +131,18 @@ def _pictures(result: Evaluation) -> list[Card]:
 
 def _mistakes(result: Evaluation, items: Collection) -> list[Section]:
     if result.decisions is None:
-        errors, form = (
+        errors, show = (
             np.abs(result.truth - result.predictions),
-            "measured {:.3g}, predicted {:.3g}",
+            partial(style.number, among=result.truth),
         )
     else:
         sureness = (
             result.decisions.max(axis=1) if result.decisions.ndim == 2 else abs(result.decisions)
         )
         errors = (sureness - sureness.min() + 1) * (result.truth != result.predictions)
-        form = "is {}, predicted {}"
+        show = partial(style.short)
     cards = [
-        item_card(items, n, form.format(result.truth[n], result.predictions[n]))
+        item_card(items, n, f"is {show(result.truth[n])}, predicted {show(result.predictions[n])}")
         for n in np.argsort(-errors, kind="stable")[:_MOST_MISTAKES]
         if errors[n]
     ]

@@ -9,13 +9,18 @@ from structsim.data.collection import Collection
 from structsim.io.measure_text import format_measure
 from structsim.learn import explaining
 from structsim.measures.explanation.results import Explanation
-from structsim.messages import quoted
+from structsim.messages import quoted, silenced
 from structsim.report.items import contributions, feature_bars
-from structsim.report.page import Card, Page, Section, picture
+from structsim.report.page import Card, Page, Section, picture, title_of
+from structsim.report.style import feature_name
 
 _MOST_RECORDS = 12
 _MOST_CLASSES = 6
 _TOP = 8
+_SUBTREES = (
+    "A feature is a node's label, followed in brackets by its neighbours, out to as many steps as "
+    "its level."
+)
 
 
 def explanation_page(
@@ -29,21 +34,34 @@ def explanation_page(
         ranking = explaining.feature_weights(model, _TOP, of=own, against=against)
         effect = "raises the value" if own is None else f"speaks for the class {quoted(own)}"
         if ranking.names:
-            sentences.append(f"What most {effect} is {ranking.names[0].partition(' #')[0]}.")
+            sentences.append(f"What most {effect} is {feature_name(ranking.names[0])}.")
         drawn = picture(partial(feature_bars, ranking, _TOP), (8.6, 3.8))
         cards.append(Card("Weights", f"Red {effect}, and blue the opposite.", drawn, size="wide"))
+    if len(classes) > _MOST_CLASSES:
+        sentences.append(
+            f"These are {_MOST_CLASSES} of {len(classes)} classes; --class picks another."
+        )
+    if sentences and " is level " in sentences[0]:
+        sentences.append(_SUBTREES)
     sentences.append(f"Measure: {format_measure(model.measure_)}.")
     sections = [Section("The features that weigh most", cards=cards)]
     if items is not None and len(items):
         shown = items[:_MOST_RECORDS]
-        found = explaining.explain(model, shown, of=of, against=against)
+        with silenced():  # the table has given the notes
+            found = explaining.explain(model, shown, of=of, against=against)
         text = "Red adds to the value, and blue takes from it. Each picture has its own scale."
         text += f" These are the first {len(shown)} of {len(items):,}." * (len(shown) < len(items))
-        sections.append(Section("Record by record", text, list(map(_card, shown, found))))
+        sections.append(
+            Section(
+                "Record by record",
+                text,
+                [_card(title_of(items, n), shown[n], own) for n, own in enumerate(found)],
+            )
+        )
     return Page(f"What {name} has learnt", sentences, sections)
 
 
-def _card(item: Any, found: Explanation) -> Card:
+def _card(title: str, item: Any, found: Explanation) -> Card:
     of = "" if found.of is None else f" for the class {quoted(found.of)}"
     caption = f"value {found.value:.3g}{of}, of which {found.intercept:.3g} is the intercept"
     try:
@@ -52,11 +70,11 @@ def _card(item: Any, found: Explanation) -> Card:
         has_parts = False
     if not has_parts:
         return Card(
-            found.id,
+            title,
             caption,
             picture(partial(feature_bars, found.features, 4), (8.6, 2.2)),
             size="wide",
         )
     is_drawn = found.noun in ("molecules", "graphs")
     drawn = picture(partial(contributions, item, found), (4.2, 2.8) if is_drawn else (8.6, 1.8))
-    return Card(found.id, caption, drawn, size="half" if is_drawn else "wide")
+    return Card(title, caption, drawn, size="half" if is_drawn else "wide")

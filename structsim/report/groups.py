@@ -31,6 +31,7 @@ def heat_map(matrix: Any, labels: Any = None, ids: Any = None, ax: Axes | None =
     # The diagonal would take up most of the scale.
     rest = shown[~np.eye(len(order), dtype=bool)] if len(order) > 1 else shown
     low, high = np.quantile(rest, (0.005, 0.995))
+    low, high = (low, high) if low < high else (shown.min(), shown.max())
     image = ax.imshow(shown, cmap=style.AMOUNTS, vmin=low, vmax=high, interpolation="nearest")
     ax.figure.colorbar(image, ax=ax, shrink=0.8, extend="both")
     names, starts, sizes = np.unique(labels[order], return_index=True, return_counts=True)
@@ -48,11 +49,11 @@ def heat_map(matrix: Any, labels: Any = None, ids: Any = None, ax: Axes | None =
 
 
 def coordinates(measure: Measure, X: Any, threads: int | None = None) -> Array:
-    """The first two components of kernel PCA, as at most 800 evenly spaced items give them."""
+    """The first two components of kernel PCA, as a sample of 800 items give them."""
     items = measure.collect(X)
     with silenced():
         pca = KernelPCA(as_kernel(measure), 2, threads=threads)
-        pca.fit(items[evenly(len(items), _MOST_LANDMARKS)])
+        pca.fit(items[style.sample(len(items), _MOST_LANDMARKS)])
         runs = range(0, len(items), 2**14)
         points = np.vstack([pca.transform(items[start : start + 2**14]) for start in runs])
     return np.pad(points, [(0, 0), (0, 2 - points.shape[1])])

@@ -44,7 +44,7 @@ def feature_bars(ranking: Ranking, top: int = 10, ax: Axes | None = None) -> Axe
     ax, kept = axes(ax), extremes(np.arange(len(ranking.names)), top)
     values = ranking.values[kept]
     ax.barh(range(len(kept)), values, color=np.where(values > 0, style.RED, style.BLUE).tolist())
-    names = [plain(ranking.names[place].partition(" #")[0], 60) for place in kept]
+    names = [plain(style.feature_name(ranking.names[place]), 60) for place in kept]
     ax.set_yticks(range(len(kept)), names, fontsize="small", family="monospace")
     ax.axvline(0, color="black", linewidth=0.6)
     ax.invert_yaxis()
@@ -63,6 +63,8 @@ def contributions(item: Any, explanation: Explanation, ax: Axes | None = None) -
         return _molecule(Molecules([item])[0], values, axes(ax, frame=False))
     if explanation.noun == "graphs":
         return _graph(item, values, names, axes(ax, frame=False))
+    if explanation.noun == "sets":
+        return feature_bars(explanation.features, 4, ax)
     return _positions(values, names, axes(ax))
 
 

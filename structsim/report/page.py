@@ -92,13 +92,22 @@ def picture(draw: Callable[..., Any], size: tuple[float, float] = (4.2, 3.6)) ->
     return _address(svg.getvalue())
 
 
+def title_of(items: Collection, position: int) -> str:
+    """The id; with the item's number, if the first ids mostly repeat."""
+    first = items.ids[:20]
+    return str(items.ids[position]) + f", item {position + 1:,}" * (
+        2 * len(set(first)) <= len(first)
+    )
+
+
 def item_card(items: Collection, position: int, caption: str) -> Card:
-    id, item = items.ids[position], items[int(position)]
+    id, item = title_of(items, position), items[int(position)]
     if items.noun == "molecules":
         from structsim.report.molecules import as_svg
 
         return Card(id, caption, _address(as_svg(item)))
     if items.noun == "series":
+        caption += "; the first channel" * (np.size(item) > len(item))
         return Card(id, caption, _address(_line(np.reshape(item, (len(item), -1))[:, 0])))
     if items.noun == "graphs":
         return Card(id, caption, text=f"{len(item):,} nodes, {item.number_of_edges():,} edges")
@@ -126,7 +135,7 @@ def map_section(
     what: str,
     threads: int | None,
 ) -> Section:
-    shown = style.evenly(len(items), _MOST_DOTS)
+    shown = style.sample(len(items), _MOST_DOTS)
     points, colours = groups.coordinates(measure, items[shown], threads), colouring.colours[shown]
     spread = np.ptp(points, axis=0)
     points = np.where(spread > 0, (points - points.min(axis=0)) / np.where(spread, spread, 1), 0.5)
@@ -136,7 +145,7 @@ def map_section(
             f"{points[n, 0]:.1f}",
             f"{points[n, 1]:.1f}",
             colours[n],
-            f"{items.ids[shown[n]]} ({what} {labels[shown[n]]})",
+            f"{title_of(items, shown[n])} ({what} {labels[shown[n]]})",
         )
         for n in groups.drawing_order(colours)
     ]

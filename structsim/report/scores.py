@@ -27,7 +27,9 @@ def _classes(result: Evaluation, positive: Any) -> list[Any]:
 def _curves(ax: Axes, classes: list[Any], curve: Any, **options: Any) -> None:
     colours = zip(classes, style.PALETTE, strict=False)
     lines = [ax.plot(*curve(own), color=colour, **options)[0] for own, colour in colours]
-    ax.legend(lines, [f"class {plain(own)}" for own in classes], frameon=False, fontsize="small")
+    where: Any = {"loc": "upper left", "bbox_to_anchor": (1, 1)} if len(classes) > 3 else {}
+    names = [f"class {plain(own)}" for own in classes]
+    ax.legend(lines, names, frameon=False, fontsize="small", **where)
 
 
 def roc_curve(result: Evaluation, positive: Any = None, ax: Axes | None = None) -> Axes:
@@ -63,7 +65,7 @@ def confusion_matrix(result: Evaluation, ax: Axes | None = None) -> Axes:
             ax.text(column, row, f"{count:,}", ha="center", va="center", color=colour)
     ticks = style.evenly(len(classes), 25)
     names = [plain(classes[tick], 14) for tick in ticks]
-    ax.set_xticks(ticks, names, rotation=90 * (sum(map(len, names)) > 30))
+    ax.set_xticks(ticks, names, rotation=90 * (sum(len(name) + 1 for name in names) > 20))
     ax.set_yticks(ticks, names)
     ax.set(xlabel="predicted", ylabel="true")
     return ax

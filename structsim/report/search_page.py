@@ -8,6 +8,7 @@ from structsim.data.collection import Collection
 from structsim.engine.database import Database
 from structsim.io.hit_tables import Found
 from structsim.io.measure_text import format_measure
+from structsim.io.writing import text_of
 from structsim.measures.series.dtw import DTW
 from structsim.messages import counted, quoted
 from structsim.report.items import alignment
@@ -23,8 +24,17 @@ def search_page(name: str, queries: Collection, database: Database, found: Found
     value = "distance" if measure.is_distance else "similarity"
     matched, starts, counts = np.unique(found.queries, return_index=True, return_counts=True)
     sentences = [f"Nothing among the {len(items):,} {items.noun} is close enough."]
-    if len(matched):
-        best = found.values.argmin() if measure.is_distance else found.values.argmax()
+    # A query that is in the library finds itself, which is no news.
+    is_itself = (queries.ids[found.queries] == items.ids[found.items]) & (
+        found.values == (not measure.is_distance)
+    )
+    keys = np.where(
+        is_itself & ~is_itself.all(), np.inf, found.values * (1 if measure.is_distance else -1)
+    )
+    if len(matched) and not (measure.is_distance or found.values.any()):
+        sentences = [f"None of the {len(items):,} {items.noun} has any similarity to the query."]
+    elif len(matched):
+        best = keys.argmin()
         best_id = quoted(items.ids[found.items[best]])
         sentences = [
             f"The best hit among {len(items):,} {items.noun} is {best_id}"
@@ -45,11 +55,22 @@ def search_page(name: str, queries: Collection, database: Database, found: Found
         cards = [item_card(queries, query, "the query")]
         for hit in range(start, start + min(count, most)):
             own = found.items[hit]
-            target = "" if items.target is None else f"; target {items.target[own]}"
+            target = "" if items.target is None else text_of(items.target[own])
+            target = target and f"; target {target}"
             cards.append(item_card(items, own, f"{value} {found.values[hit]:.3g}{target}"))
         if isinstance(measure, DTW) and len(sections) < _MOST_ALIGNMENTS:
-            pair = (queries[query], items[found.items[start]])
+            pair = (
+                queries[query],
+                items[found.items[start + keys[start : start + count].argmin()]],
+            )
             drawn = picture(partial(alignment, *pair, measure), (8.6, 2.2))
-            cards.append(Card("Alignment", "The query, above its best hit.", drawn, size="wide"))
+            cards.append(
+                Card(
+                    "Alignment",
+                    "The query, above its best hit other than itself.",
+                    drawn,
+                    size="wide",
+                )
+            )
         sections.append(Section(f"Query {queries.ids[query]}", cards=cards))
     return Page(f"Search in {name}", sentences, sections)

@@ -1,5 +1,6 @@
 """Colours that colour-blind readers can tell apart, and labels that stay text."""
 
+import re
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,6 +18,7 @@ AMOUNTS = colormaps["viridis"]
 # Light enough at both ends for black letters.
 SIGNS = LinearSegmentedColormap.from_list("signs", ["#3D9BD6", "#FFFFFF", "#EF6548"])
 MOST_NAMED = 40
+_MOST_NUMBERED_CLASSES = 30
 
 
 def axes(ax: Axes | None, frame: bool = True) -> Axes:
@@ -31,8 +33,22 @@ def axes(ax: Axes | None, frame: bool = True) -> Axes:
 
 
 def short(value: Any, most: int = 24) -> str:
-    text = " ".join(str(value).split())
-    return text if len(text) <= most else f"{text[: most - 1]}…"
+    """Cut in the middle, since names often differ only at their ends."""
+    text = "".join(letter if letter.isprintable() else " " for letter in str(value))
+    return text if len(text) <= most else f"{text[: (most - 1) // 2]}…{text[-(most // 2) :]}"
+
+
+def number(value: float, among: Any) -> str:
+    """With enough digits to tell it from the others."""
+    spread = np.nanmax(among) - np.nanmin(among)
+    ratio = np.nanmax(np.abs(among)) / spread if spread else 1
+    return f"{value:,.{3 + max(0, int(np.ceil(np.log10(ratio))))}g}"
+
+
+def feature_name(name: str) -> str:
+    """Without the id that follows an atom's surroundings or a subtree, and with spaces shown."""
+    name = re.sub(r"^((?:radius|level) \d.*) #[0-9a-f]+$", r"\1", name)
+    return name if name == name.strip() else name.replace(" ", "␣")
 
 
 def plain(value: Any, most: int = 24) -> str:
@@ -60,8 +76,9 @@ def by_class(labels: Any, noise: Any = None) -> Colouring:
     own, colours = np.full(len(names), GREY), np.full(len(labels), GREY)
     own[shown] = PALETTE[: len(shown)]
     colours[known] = own[numbers]
+    rest = "other" if len(names) > len(shown) else "none"
     legend = [(short(names[n]).removesuffix(".0"), str(own[n])) for n in shown]
-    return Colouring(colours, legend + [("other", GREY)] * bool((colours == GREY).any()))
+    return Colouring(colours, legend + [(rest, GREY)] * bool((colours == GREY).any()))
 
 
 def by_amount(values: Any) -> Colouring:
@@ -69,7 +86,9 @@ def by_amount(values: Any) -> Colouring:
     scale = Normalize(np.nanmin(values), np.nanmax(values))
     colours = np.where(np.isnan(values), GREY, [*map(to_hex, AMOUNTS(scale(values)))])
     steps = np.linspace(np.nanmin(values), np.nanmax(values), 5)
-    return Colouring(colours, [(f"{step:.3g}", to_hex(AMOUNTS(scale(step)))) for step in steps])
+    return Colouring(
+        colours, [(number(step, steps), to_hex(AMOUNTS(scale(step)))) for step in steps]
+    )
 
 
 def colouring(labels: Any, count: int) -> Colouring:
@@ -77,13 +96,17 @@ def colouring(labels: Any, count: int) -> Colouring:
         return Colouring(np.full(count, BLUE), [])
     if len(labels := np.asarray(labels)) != count:
         raise ValueError(f"there are {len(labels):,} labels for {count:,} items: give one for each")
-    return (
-        by_amount(labels)
-        if labels.dtype.kind == "f" and (labels % 1 > 0).any()
-        else by_class(labels)
+    are_amounts = labels.dtype.kind in "iuf" and (
+        (labels % 1 > 0).any() or len(np.unique(labels)) > _MOST_NUMBERED_CLASSES
     )
+    return by_amount(labels) if are_amounts else by_class(labels)
 
 
 def evenly(count: int, most: int) -> Array:
     """At most so many positions, evenly spaced."""
     return np.arange(min(count, most)) * count // min(count, most)
+
+
+def sample(count: int, most: int) -> Array:
+    """At random, since a stride would miss classes that take turns in a file."""
+    return np.sort(np.random.default_rng(0).permutation(count)[:most])

@@ -147,6 +147,11 @@ def test_two_runs_do_not_share_a_file(tmp_path):
         assert (tmp_path / "K.npy.partial").exists()
 
 
+class Plain:
+    def __init__(self, value):
+        self.value = value
+
+
 def fingerprints():
     labelled = nx.path_graph(3)
     nx.set_node_attributes(labelled, "C", "label")
@@ -156,6 +161,7 @@ def fingerprints():
         *(ss.Strings(texts, "dna") for texts in (["AC", "G"], ["A", "CG"])),
         *(ss.Molecules([smiles]) for smiles in ("CCO", "CCN")),
         *(ss.Objects([({"x", "y", "z"}, np.arange(5000) == n)]) for n in (2000, 2001)),
+        *(ss.Objects([Plain(value)]) for value in (1, 2)),
         *(ss.Series([[1, value]]) for value in (2, 3)),
         *(ss.RBF(ss.DTW(radius)) for radius in (1, 2)),
         ss.Function(max, kind="distance"),

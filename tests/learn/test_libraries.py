@@ -86,3 +86,17 @@ def test_chirality_is_on_request():
     pair = ["C[C@H](N)C(=O)O", "C[C@@H](N)C(=O)O"]
     assert ss.Morgan()(*pair) == 1 > ss.Morgan(chirality=True)(*pair)
     assert ss.Morgan(chirality=True)(pair[0], Chem.MolFromSmiles("N[C@@H](C)C(=O)O")) == 1
+
+
+def test_molecules_are_the_same_after_saving(tmp_path):
+    from rdkit import Chem
+
+    either = Chem.MolFromSmiles("CC=CCO")
+    either.GetBondWithIdx(1).SetStereo(Chem.BondStereo.STEREOANY)
+    given = ["C[NH+]1C(=N)C=CN(C)C1=O", "CN.F[P-](F)(F)(F)(F)F", either, Chem.Mol()]
+    measure = ss.Morgan(chirality=True).as_distance()
+    ss.save(ss.Database(measure, ss.Molecules(given, neutralize=True)), tmp_path / "library")
+    loaded = ss.load(tmp_path / "library")
+    assert not ss.distances(measure, given[:3], loaded.items).diagonal().any()
+    loaded.measure.set_params(radius=1)
+    assert not ss.nearest(measure, given[:3], loaded)[1].any()

@@ -102,3 +102,17 @@ def test_a_test_set_is_scored_as_the_fitted_model_predicts(measure):
     result = learn.evaluate(measure, train, test=test, model="linear-svm", C=[1], bootstrap=0)
     expected = learn.LinearSVM(measure).fit(train, train.target).decision_function(test)
     assert_allclose(result.decisions, expected, atol=1e-4)
+
+
+def test_an_rbfs_width_is_tuned_on_a_map_too():
+    points = np.random.default_rng(0).normal(size=(90, 1))
+    model = learn.tune(ss.Gaussian(), points, np.sin(4 * points[:, 0]), model="linear-ridge")
+    assert model.measure_.gamma == 4 * ss.Gaussian().resolved(points).gamma
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_a_linear_svm_can_be_explained(classes):
+    model = learn.LinearSVM(BOTH[1][0]).fit(READS, np.arange(120) % classes)
+    decisions = model.decision_function(READS[:9])
+    values = [one.intercept + one.parts.sum() for one in learn.explain(model, READS[:9])]
+    assert_allclose(values, decisions if classes == 2 else decisions.max(axis=1), atol=1e-9)

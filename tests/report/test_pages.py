@@ -79,3 +79,14 @@ def test_a_missing_extra_is_named_before_any_work(run, monkeypatch):
     status, _, notes = run("cluster", "missing.csv", "-k", 2, "--report", "report.html")
     assert status == 2
     assert "pip install '.[plot]'" in notes
+
+
+def test_the_words_are_of_the_best_measure_as_it_was_tuned(run):
+    options = ["-m", "spectrum:k=1,counts=false", "--grid", "k=1,6", "--folds", 3]
+    assert (
+        run("evaluate", EXAMPLES / "synthetic_reads.fasta", *options, "--report", "a.html")[0] == 0
+    )
+    assert "Measure: spectrum:k=6" in Path("a.html").read_text()
+    options = ["-m", "vertexhistogram", "-m", "wl", "--folds", 3, "--report", "b.html"]
+    assert run("evaluate", EXAMPLES / "synthetic_graphs", *options)[0] == 0
+    assert "best of 2 measures, number 2" in Path("b.html").read_text()

@@ -6,6 +6,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import structsim as ss
 from structsim import learn, report
+from structsim.report.groups import coordinates
 from tests.conftest import EXAMPLES
 
 GRAPHS = ss.read(EXAMPLES / "synthetic_graphs")
@@ -27,7 +28,7 @@ def test_a_heat_map_is_ordered_by_cluster_and_ids_stay_text(ax):
 
 def test_a_map_of_vectors_is_their_principal_components(ax):
     points = np.random.default_rng(0).normal(size=(900, 2)) * [5, 1]
-    drawn = report.groups.coordinates(ss.Gaussian(1e-6), points)
+    drawn = coordinates(ss.Gaussian(1e-6), points)
     assert_allclose(abs(np.corrcoef(drawn.T, points.T)[[0, 1], [2, 3]]), 1, atol=0.01)
     report.item_map(ss.Euclidean(), points, np.arange(900) % 20, ax)
     assert len(ax.collections[0].get_offsets()) == 900
@@ -82,3 +83,8 @@ def test_contributions_are_red_where_they_add(ax):
     why = ss.explain_similarity(ss.Spectrum(2), "abc", "xab")[1]
     bars = report.contributions("xab", why, Figure().subplots()).patches[0]
     assert bars.get_data().values.tolist() == [0, 0.5, 0.5]
+
+
+def test_a_map_sees_classes_that_take_turns():
+    sets = [{number % 4, 9 + number % 4} for number in range(3200)]
+    assert len(np.unique(coordinates(ss.Jaccard(), sets).round(3), axis=0)) == 4
