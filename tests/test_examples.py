@@ -46,8 +46,14 @@ def commands(page):
     [*filter(commands, [ROOT / "README.md", *ROOT.glob("docs/*.md")])],
     ids=lambda page: page.name,
 )
-def test_the_commands_in_the_docs_run(page, run, tmp_path):
+def test_the_commands_in_the_docs_run(page, run, write, tmp_path):
     (tmp_path / "datasets").symlink_to(EXAMPLES)
+    records = [
+        f">{text}" for text in (EXAMPLES / "synthetic_reads.fasta").read_text().split(">")[1:]
+    ]
+    for name, part in (("train.fa", records[:80]), ("test.fa", records[80:])):
+        write(name, "".join(part))
+        write(f"assemblies/{name}", "".join(part))
     for command in commands(page):
         status, _, notes = run(*shlex.split(command, comments=True))
         assert status == 0, f"{command}: {notes}"

@@ -2,6 +2,7 @@
 
 import copy
 import string
+from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any, NamedTuple, Self, cast
 
@@ -34,6 +35,7 @@ BIOLOGICAL = {
 }
 ALPHABETS = ("text", *BIOLOGICAL)
 NO_LETTER = 0
+_RUN_LETTERS = 2**16
 
 
 def byte_table(codes: dict[str, int]) -> bytes:
@@ -58,6 +60,12 @@ _IS_GAP = byte_table(dict.fromkeys(GAPS, 1))
 
 def reverse_complement(codes: Array) -> Array:
     return translated(np.ascontiguousarray(codes[::-1]), _COMPLEMENTS)
+
+
+def joined_runs(texts: list[str]) -> Iterator[str]:
+    """The texts end to end, in runs that stay in cache."""
+    step = int(_RUN_LETTERS * len(texts) / (sum(map(len, texts)) + 1)) + 1
+    return ("".join(texts[start : start + step]) for start in range(0, len(texts), step))
 
 
 class Sequence(str):
@@ -104,14 +112,17 @@ class Strings(Collection):
         if ids is None and listed and all(map(_is_record, listed)):
             ids = [record.id for record in listed]
         self.offsets = offsets_of([len(text) for text in texts])
-        joined = "".join(texts)
-        if self.alphabet in BIOLOGICAL and (strays := BIOLOGICAL[self.alphabet].strays(joined)):
-            raise ValueError(
-                f"item {owner_of(self.offsets, joined.index(strays[0]))} holds {strays[0]!r}, "
-                f"which is not in the {self.alphabet} alphabet: remove it, or use another alphabet"
-            )
-        codec, dtype = ("ascii", "u1") if joined.isascii() else ("utf-32-le", "<u4")
-        self.values = np.frombuffer(bytearray(joined, codec, "surrogatepass"), dtype)
+        codec, dtype = ("ascii", "u1") if all(map(str.isascii, texts)) else ("utf-32-le", "<u4")
+        self.values, start = np.empty(self.offsets[-1], dtype), 0
+        for run in joined_runs(texts):
+            if self.alphabet in BIOLOGICAL and (strays := BIOLOGICAL[self.alphabet].strays(run)):
+                item = owner_of(self.offsets, start + run.index(strays[0]))
+                raise ValueError(
+                    f"item {item} holds {strays[0]!r}, which is not in the {self.alphabet} "
+                    "alphabet: remove it, or use another alphabet"
+                )
+            own = np.frombuffer(run.encode(codec, "surrogatepass"), dtype)
+            self.values[start : (start := start + len(run))] = own
         if skip_masked or (isinstance(items, Strings) and items.skip_masked):
             self._mask()
         super().__init__(items, ids=ids, target=target)

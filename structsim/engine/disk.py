@@ -161,6 +161,10 @@ class MatrixFile:
                     for left in range(0, block.shape[1], _STRIP):
                         count = _transpose(block, left, strip)
                         self._put_rows(file, columns.start + left, rows.start, strip[:count])
+                if hasattr(os, "posix_fadvise") and block.shape[1] == self._shape[1]:
+                    # On Linux this starts the disk's work now, and not when memory runs short.
+                    span = (self._offset(rows.start, 0), block.nbytes)
+                    os.posix_fadvise(file.fileno(), *span, os.POSIX_FADV_DONTNEED)
                 file.seek(self._end + 8 * self._numbers[rows.start, columns.start])
                 _write(file, _mark(block).to_bytes(8, "little"))
                 self._holds_work = True

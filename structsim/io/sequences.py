@@ -2,9 +2,8 @@
 
 import io
 import re
-from itertools import accumulate
 
-from structsim.data.strings import ALPHABETS, BIOLOGICAL, Strings, guess_alphabet
+from structsim.data.strings import ALPHABETS, BIOLOGICAL, Strings, guess_alphabet, joined_runs
 from structsim.io.records import Entries, Records, Request
 from structsim.messages import quoted
 
@@ -18,19 +17,27 @@ _MOST_CLASSES = 100
 def read_fasta(request: Request, text: str) -> Strings:
     if any(mark in text for mark in "#;!"):
         text = _COMMENT.sub("", text)
-    if " >" in text or "\t>" in text:
-        text = _INDENTED_HEADER.sub(">", text)
-    before, *records = f"\n{text}".split("\n>")
-    if before.strip():
+    records = text.split("\n>")
+    if text.count(">") > len(records) - 1 + text.startswith(">") and _INDENTED_HEADER.search(text):
+        records = _INDENTED_HEADER.sub(">", text).split("\n>")
+    if records[0].startswith(">"):
+        records[0], line = records[0][1:], 1
+    elif before := records[0].strip():
         raise ValueError(
-            f"{request.path.name} starts with {quoted(before.strip())} and not with a FASTA "
+            f"{request.path.name} starts with {quoted(before)} and not with a FASTA "
             "header: put a line such as '>name' above each sequence"
         )
-    lengths = (record.count("\n") + 1 for record in records[:-1])
-    lines = list(accumulate(lengths, initial=before.count("\n") + 1))[: len(records)]
-    parts = [record.partition("\n") for record in records]
-    bodies = [body.replace("\n", "") for _, _, body in parts]
-    return _with_headers(request, "FASTA", lines, [header for header, _, _ in parts], bodies)
+    else:
+        line = records.pop(0).count("\n") + 2
+    lines, headers = [], []
+    # In place, so that a large file is not held several times over.
+    for place, record in enumerate(records):
+        header, end, body = record.partition("\n")
+        records[place] = letters = body.replace("\n", "")
+        lines.append(line)
+        headers.append(header)
+        line += 1 + len(end) + len(body) - len(letters)
+    return _with_headers(request, "FASTA", lines, headers, records)
 
 
 def read_fastq(request: Request, text: str) -> Strings:
@@ -119,7 +126,7 @@ def from_entries(
     """Without an alphabet, the content says whether it is DNA or protein."""
     alphabet, records = alphabet or guess_alphabet(entries.texts), Records(request)
     strays = BIOLOGICAL[alphabet].strays if alphabet in BIOLOGICAL else lambda _: ""
-    if not any(entries.faults) and not strays("".join(entries.texts)):
+    if not any(entries.faults) and not any(map(strays, joined_runs(entries.texts))):
         records.keep_all(entries)
     else:
         for line, text, id, target, fault in zip(*entries, strict=True):

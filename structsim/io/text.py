@@ -89,7 +89,8 @@ def read_text(path: Path) -> str:
             )
         raise ValueError(f"{path.name} is not a text file: save it as UTF-8 text")
     # Files that were joined end to end keep their byte-order marks.
-    return text.replace("\ufeff", "").replace("\r\n", "\n").replace("\r", "\n")
+    text = text.replace("\ufeff", "")
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
 @contextlib.contextmanager

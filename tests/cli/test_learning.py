@@ -24,6 +24,7 @@ FILES = {
     "series": [SERIES],
 }
 NEEDS = {"components": ["--threshold", 0.6], "dbscan": ["--eps", 0.6]}
+NEEDS["butina"] = NEEDS["components"]
 
 
 def test_the_command_line_names_every_model_and_method():
@@ -34,7 +35,7 @@ def test_the_command_line_names_every_model_and_method():
 @pytest.mark.parametrize("model", options.MODELS)
 def test_every_model_is_scored_saved_and_applied(run, write, kind, model):
     file, *more = FILES[kind]
-    if regresses := model in ("ridge", "gp"):
+    if regresses := model in ("ridge", "linear-ridge", "gp"):
         more = ["--target", "score"] if kind == "molecules" else []
         if kind == "reads":
             file = write(

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 import structsim as ss
-from structsim.engine import machine, sinks
+from structsim.engine import machine
 from structsim.engine.tiles import Tiling
 
 KERNEL = ss.Spectrum(4)
@@ -92,7 +92,7 @@ def test_a_matrix_that_cannot_fit_is_refused_before_any_work(monkeypatch, tmp_pa
     items = ss.Strings([""] * 4_000_000)
     with pytest.raises(ValueError, match=r"128,000.0 GB.*out='K.npy'"):
         ss.gram(KERNEL, items)
-    with pytest.raises(sinks.TooLargeError, match="disk"):
+    with pytest.raises(machine.TooLargeError, match="disk"):
         ss.gram(KERNEL, items, out=tmp_path / "K.npy")
     assert not list(tmp_path.iterdir())
 
