@@ -80,7 +80,10 @@ def _without_either(molecule: Any) -> Any:
 
 
 def _problem(unchecked: Any, form: str) -> str:
-    problems = Chem.DetectChemistryProblems(unchecked) if unchecked is not None else ()
+    try:
+        problems = Chem.DetectChemistryProblems(unchecked) if unchecked is not None else ()
+    except RuntimeError:  # older versions fail on an aromatic atom outside a ring
+        problems = ()
     return " ".join(problems[0].Message().split()) if problems else f"it is not valid {form}"
 
 

@@ -4,6 +4,8 @@ from typing import Any, Self
 
 import numpy as np
 
+from structsim.data.ragged import Array
+from structsim.engine.search import close_pairs
 from structsim.learn.density import NOISE, ConnectedComponents
 
 
@@ -32,3 +34,16 @@ class Butina(ConnectedComponents):
         self.labels_, self.core_sample_indices_ = labels, np.array(centroids)
         self._keep(self.core_sample_indices_)
         return self
+
+    def predict(self, X: Any) -> Array:
+        """The first cluster whose centroid is close, as in fitting; and otherwise -1."""
+        new = self._new_items(X)
+        if self.items_ is None:
+            rows, columns = np.nonzero(new <= self.threshold)
+        else:
+            options: Any = {"threshold": self.threshold, "threads": self.threads}
+            pairs = close_pairs(self.compared(self.measure_), new, self.items_, **options).tocoo()
+            rows, columns = pairs.row, pairs.col
+        labels = np.full(len(new), none := len(self.core_sample_indices_))
+        np.minimum.at(labels, rows, columns)
+        return np.where(labels < none, labels, NOISE)

@@ -32,7 +32,7 @@ def check_equals_brute_force(measure, x, y, ks=(1, 7), shares=(0.002, 0.2), prun
     for share in shares:
         edge = np.quantile(keys[keys < np.inf], share, method="lower")  # which some pair lies on
         pairs = ss.close_pairs(measure, x, y, threshold=sign * edge).tocoo()
-        assert np.array_equal(np.array(pairs.coords), np.nonzero(keys <= edge))
+        assert np.array_equal((pairs.row, pairs.col), np.nonzero(keys <= edge))
         assert np.array_equal(pairs.data, matrix[keys <= edge])
 
 
@@ -112,7 +112,7 @@ def test_a_costly_metric_skips_most_pairs():
     calls.clear()
     np.fill_diagonal(values, np.inf)
     pairs = ss.close_pairs(measure, points, threshold=2).tocoo()
-    assert np.array_equal(np.array(pairs.coords), np.nonzero(values <= 2))
+    assert np.array_equal((pairs.row, pairs.col), np.nonzero(values <= 2))
     assert len(calls) < 200 * 200 / 6
 
 

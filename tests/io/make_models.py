@@ -66,10 +66,10 @@ MODELS = {
     "butina": (learn.Butina(ss.Morgan(chirality=True), 0.5), "molecules", None),
     "agglomerative": (learn.AgglomerativeClustering(ss.Levenshtein(), 3), "dna", None),
     "divisive": (learn.DivisiveClustering(ss.Manhattan(), 3), "vectors", None),
-    "lda": (
-        learn.OnEmbedding(WL, from_library("LinearDiscriminantAnalysis"), n_components=3),
+    "on-pca": (
+        learn.OnEmbedding(WL, from_library("Ridge"), n_components=3),
         "molecules",
-        CLASSES,
+        NUMBERS,
     ),
     "naive-bayes": (
         learn.OnEmbedding(TEXT, from_library("MultinomialNB"), embedding="features"),

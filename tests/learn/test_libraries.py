@@ -20,11 +20,17 @@ def test_butina_equals_rdkits(cutoff):
 
     items = families(np.random.default_rng(0), 600, 1)
     matrix = ss.distances(ss.Jaccard(), items)
-    expected = ClusterData(matrix, len(items), cutoff, isDistData=True)
+    expected = ClusterData(
+        matrix[np.tril_indices(len(items), -1)], len(items), cutoff, isDistData=True
+    )
     for measure, data in ((ss.Jaccard().as_distance(), items), ("precomputed", matrix)):
         model = learn.Butina(measure, cutoff).fit(data)
         assert model.core_sample_indices_.tolist() == [cluster[0] for cluster in expected]
+        known = (
+            matrix if isinstance(measure, str) else ss.distances(measure, items, items)
+        ).diagonal() == 0
         members = [np.flatnonzero(model.labels_ == n).tolist() for n in range(len(expected))]
+        assert np.array_equal(model.predict(data), model.labels_ * known - ~known)
         assert members == list(map(sorted, expected))
 
 
