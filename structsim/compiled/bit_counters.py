@@ -68,9 +68,8 @@ def _full_add(digit: Any, first: Any, second: Any) -> Any:
 
 @inline
 def _add_two(block: Array, group: Array, at: int, ones: Any) -> Any:
-    width = REGISTER_BYTES // block.itemsize
-    first = load(block, group[at] * width, 1)
-    return _full_add(ones, first, load(block, group[at + 1] * width, 1))
+    first = load(block, group[at] * REGISTER_BYTES, 1)
+    return _full_add(ones, first, load(block, group[at + 1] * REGISTER_BYTES, 1))
 
 
 @inline

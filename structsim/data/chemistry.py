@@ -68,14 +68,15 @@ def parse_block(block: str) -> Any:
     if not molecule.GetNumAtoms():
         raise ValueError("the record has no atoms")
     molecule.RemoveAllConformers()
-    return _without_either(molecule)
+    return molecule
 
 
-def _without_either(molecule: Any) -> Any:
-    """A double bond that is marked as either isomer is the same as one that is not marked."""
+def without_either(molecule: Any) -> Any:
+    """SMILES cannot mark a double bond as either isomer, so that counts as not marked."""
     for ends in molecule.GetSubstructMatches(_OPEN_DOUBLE_BOND, maxMatches=10**6):
         if (bond := molecule.GetBondBetweenAtoms(*ends)).GetStereo() == Chem.BondStereo.STEREOANY:
-            bond.SetStereo(Chem.BondStereo.STEREONONE)
+            molecule = Chem.Mol(molecule)
+            molecule.GetBondWithIdx(bond.GetIdx()).SetStereo(Chem.BondStereo.STEREONONE)
     return molecule
 
 
@@ -103,12 +104,12 @@ def parse_each(texts: list[str], form: str, unpacked: int) -> list[Any]:
 def standardized(molecule: Any) -> Any:
     """A copy as parsing would give it: hydrogens implicit, and aromatic rings marked."""
     if molecule.GetNumHeavyAtoms() != molecule.GetNumAtoms():
-        return _without_either(Chem.RemoveHs(molecule))
+        return Chem.RemoveHs(molecule)
     copy = Chem.Mol(molecule, quickCopy=True)
     # Sanitising is slow, and only a ring with a double bond could still turn out aromatic.
     if not _is_sanitized(copy) or copy.HasSubstructMatch(_RING_DOUBLE_BOND):
         Chem.SanitizeMol(copy)
-    return _without_either(copy)
+    return copy
 
 
 def _is_sanitized(molecule: Any) -> bool:

@@ -45,7 +45,10 @@ def parse_all(texts: list[str], form: str, processes: int) -> list[Any]:
     runs = (texts[start : start + _PER_TASK] for start in range(0, len(texts), _PER_TASK))
     with parallel_config("loky", n_jobs=processes, idle_worker_timeout=1):
         parsed = Parallel()(delayed(chemistry.parse_each)(run, form, 0) for run in runs)
-    return [molecule for run in parsed for molecule in run]
+    found = [molecule for run in parsed for molecule in run]
+    for position, own in enumerate(found[:_MOST_KEPT_UNPACKED]):
+        found[position] = own if isinstance(own, str) else chemistry.copy_of(own)
+    return found
 
 
 class Molecules(Graphs):

@@ -21,7 +21,7 @@ from tests.conftest import EXAMPLES, ignore_notes
 
 POINTS, BLOBS = make_blobs(90, centers=[[0, 0], [9, 0], [0, 9]], random_state=0)
 APART = cdist(POINTS, POINTS)
-NEEDS = {"butina": {"threshold": 2}, "components": {"threshold": 2}, "dbscan": {"eps": 2}}
+NEEDS = {"butina": {"threshold": 4.5}, "components": {"threshold": 2}, "dbscan": {"eps": 2}}
 
 
 @pytest.mark.parametrize("seed", range(5))

@@ -64,7 +64,7 @@ class BitIndex:
         entries = (counts.offsets, counts.columns, counts.values)
         _fill(entries, self.ranks, firsts, planes, starts.copy(), postings, bits)
         self.features = (firsts, planes, starts, postings, frequent * stride)
-        self.blocks = (bits, sizes[order], order)
+        self.blocks = (bits.view(np.uint8), sizes[order], order)
 
     def columns_of(self, ids: Array) -> Array:
         places = np.minimum(np.searchsorted(self._sorted_ids, ids), len(self._by_id) - 1)
@@ -92,7 +92,8 @@ class BitScan(Scan):
             np.empty(MOST_COUNTED, np.int64),
             np.zeros(len(index.ranks), np.int16),
             np.zeros(blocks, np.int16),
-            aligned_zeros((_DIGITS + 1, _WORDS), np.uint64),
+            digits := aligned_zeros((_DIGITS + 1, _WORDS), np.uint64),
+            digits.view(np.uint8),
         )
         ranks = index.ranks[: len(index.ranks) * self._alone]
         span, match = (int(rows.start), int(rows.stop)), (self._whole, self._offset)
@@ -191,7 +192,7 @@ def _scan(
 ) -> None:
     """``ranks`` is empty unless the queries are the items themselves."""
     (bits, sizes, order), (starts, postings) = blocks, features[2:4]
-    frequent, rare, rare_shared, most_rare, digits = room
+    frequent, rare, rare_shared, most_rare, digits, digit_bytes = room
     for row in range(span[0], span[1]):
         size, frequents, rares = _split_query(row, queries, features, frequent, rare)
         for feature in rare[:rares]:
@@ -229,8 +230,8 @@ def _scan(
             if not any_set(passing):
                 continue
             for digit in range(_DIGITS):
-                store(digits, digit * _WORDS, counted[digit])
-            store(digits, _DIGITS * _WORDS, passing)
+                store(digit_bytes, digit * REGISTER_BYTES, counted[digit])
+            store(digit_bytes, _DIGITS * REGISTER_BYTES, passing)
             for word in range(_WORDS):
                 lanes = digits[_DIGITS, word]
                 while lanes:

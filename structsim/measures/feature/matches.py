@@ -37,9 +37,16 @@ def ratio(whole: int, shared: float, own: float, other: float) -> float:
 @jit
 def _ratios(whole: int, tile: Array, row_totals: Array, column_totals: Array) -> None:
     for row in range(len(tile)):
-        cells, own = tile[row], row_totals[row]
-        for column in range(len(cells)):
-            cells[column] = ratio(whole, cells[column], own, column_totals[column])
+        if whole == _UNION:  # the usual one gets a loop with no choice in it
+            _row_ratios(_UNION, tile[row], row_totals[row], column_totals)
+        else:
+            _row_ratios(whole, tile[row], row_totals[row], column_totals)
+
+
+@inline
+def _row_ratios(whole: int, cells: Array, own: float, others: Array) -> None:
+    for column in range(len(cells)):
+        cells[column] = ratio(whole, cells[column], own, others[column])
 
 
 MATCHES = {

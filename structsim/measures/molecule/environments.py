@@ -1,20 +1,20 @@
 """The atoms that each Morgan feature covers."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 
-from structsim.data.molecules import Molecules
 from structsim.measures.feature.places import Places
 
 
-def environments(generator: Any, items: Molecules) -> Places:
+def environments(generator: Any, molecules: Iterable[Any]) -> Places:
     """Parts are RDKit's atoms, which include any hydrogens that parsing keeps."""
     from rdkit import Chem
     from rdkit.Chem import rdFingerprintGenerator
 
     found, first = [(np.empty(0, np.uint64), np.empty(0, int), np.empty(0))], 0
-    for molecule in items:  # copies, because RDKit leaves the distances on the molecule
+    for molecule in map(Chem.Mol, molecules):  # RDKit leaves the distances on the molecule
         details = rdFingerprintGenerator.AdditionalOutput()
         details.AllocateBitInfoMap()
         generator.GetSparseCountFingerprint(molecule, additionalOutput=details)

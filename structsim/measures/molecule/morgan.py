@@ -49,7 +49,7 @@ class Morgan(FeatureMeasure[Molecules]):
             check_integer("bits", self.bits, 1, 2**32)
 
     def count(self, items: Molecules, threads: int = 1) -> Counts:
-        molecules = list(items.shared_molecules())
+        molecules = list(self._molecules(items))
         fingerprints = self._generator().GetSparseCountFingerprints(molecules, numThreads=threads)
         found = [fingerprint.GetNonzeroElements() for fingerprint in fingerprints]
         offsets = offsets_of([len(features) for features in found])
@@ -76,7 +76,7 @@ class Morgan(FeatureMeasure[Molecules]):
         from structsim.data.chemistry import describe_surroundings
 
         generator, names = self._generator(), {}
-        for molecule in items.shared_molecules():
+        for molecule in self._molecules(items):
             details = rdFingerprintGenerator.AdditionalOutput()
             details.AllocateBitInfoMap()
             generator.GetSparseCountFingerprint(molecule, additionalOutput=details)
@@ -86,8 +86,14 @@ class Morgan(FeatureMeasure[Molecules]):
         return names
 
     def locate(self, items: Molecules) -> Iterator[Places]:
-        places = environments(self._generator(), items)
+        places = environments(self._generator(), self._molecules(items))
         yield places._replace(ids=self._folded(places.ids))
+
+    def _molecules(self, items: Molecules) -> Iterator[Any]:
+        from structsim.data.chemistry import without_either
+
+        molecules = items.shared_molecules()
+        return map(without_either, molecules) if self.chirality else molecules
 
     def _folded(self, ids: Any) -> Any:
         return ids if self.bits is None else ids % self.bits
