@@ -92,8 +92,8 @@ def _score_table(report: Report) -> Section:
             [SCORE_NAMES.get(name, name), *cells, *(figure(t[name].mean) for t in trivial.values())]
         )
     text = "In brackets: the 95% interval, by the bootstrap."
-    for number, own in enumerate(report.measures * several, 1):
-        text += f" Measure {number}: {format_measure(own)}."
+    for number, measure in enumerate(report.measures * several, 1):
+        text += f" Measure {number}: {format_measure(measure)}."
     return Section("Scores", text, table=table)
 
 
