@@ -12,7 +12,7 @@ from structsim.data.ragged import Array
 from structsim.engine.contract import Comparable, Comparison, Window
 from structsim.engine.machine import available_memory
 from structsim.engine.sinks import MatrixSink
-from structsim.engine.tiles import Tiling
+from structsim.engine.tiles import MOST_ROWS, Tiling
 from structsim.engine.workers import Workers
 
 _MOST_BYTES = 2**30
@@ -35,14 +35,17 @@ class BlockStore(Protocol):
 
 class InMemory:
     def __init__(self, matrix: Array, symmetric: bool) -> None:
-        self.put = MatrixSink(matrix, symmetric)
+        self._sink = MatrixSink(matrix, symmetric)
 
     def plan(self, tiling: Tiling, compute: Callable[[Place], Array]) -> list[Place]:
         return list(tiling)
 
+    def put(self, rows: slice, columns: slice, block: Array) -> None:
+        self._sink(rows, columns, block)
+
 
 def fill_blocks(
-    measure: Comparable, x: Any, y: Any, dtype: Any, store: Any, workers: Workers
+    measure: Comparable, x: Any, y: Any, dtype: Any, store: BlockStore, workers: Workers
 ) -> float:
     """Compute the matrix into a ``BlockStore``, and return the comparison's ``largest_count``."""
     shape, symmetric = (len(x), len(x if y is None else y)), y is None and measure.is_symmetric
@@ -90,7 +93,7 @@ def _plan(
     unit = _ROW_UNIT if cells > 2048**2 else 16
     height = width = max(int(math.sqrt(cells)) // unit, 1) * unit
     if not symmetric:  # whole rows are quickest to write
-        width = min(shape[1], max(width, int(cells / min(shape[0], 96)) // 16 * 16))
+        width = min(shape[1], max(width, int(cells / min(shape[0], MOST_ROWS)) // 16 * 16))
         height = max(int(cells / width), 1)
     return Tiling(shape, symmetric, height, width)
 

@@ -12,7 +12,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.class_weight import compute_sample_weight
 
 from structsim.data.ragged import Array, batches
-from structsim.learn import targets
+from structsim.learn import scores, targets
 from structsim.learn.descent import Linear, solve_svm
 from structsim.learn.estimator import MeasureEstimator
 from structsim.learn.kernel_maps import LANDMARKS, KernelMap
@@ -120,12 +120,8 @@ class LinearSVM(ClassifierMixin, Mapped):  # type: ignore[misc]
     def decision_function(self, X: Any) -> Array:
         return self._decisions(X)
 
-    @staticmethod
-    def winners(decisions: Array) -> Array:
-        return np.asarray(decisions.argmax(axis=1) if decisions.ndim == 2 else (decisions > 0) * 1)
-
     def predict(self, X: Any) -> Array:
-        return np.asarray(self.classes_[self.winners(self._decisions(X))])
+        return np.asarray(self.classes_[scores.winners(self._decisions(X))])
 
 
 class LinearRidge(RegressorMixin, Mapped):  # type: ignore[misc]

@@ -12,6 +12,7 @@ from structsim.engine.search import nearest
 from structsim.engine.workers import Workers
 from structsim.learn.linear import LinearSVM
 from structsim.learn.regression import GaussianProcessRegressor
+from structsim.learn.scores import winners
 from structsim.learn.svc import Classifier
 from structsim.learn.svm import OneClassSVM
 from structsim.messages import silenced
@@ -105,7 +106,7 @@ def _columns(model: Any, items: Collection) -> dict[str, Array]:
         chances = model.probabilities(decisions) if model.probability else None
     elif isinstance(model, LinearSVM):
         decisions = model.decision_function(items)
-        columns["prediction"] = model.classes_[model.winners(decisions)]
+        columns["prediction"] = model.classes_[winners(decisions)]
         columns |= {"score": decisions} if decisions.ndim == 1 else {}
     else:
         columns["prediction"] = model.predict(items)

@@ -111,3 +111,8 @@ class NumberScores:
         if name == "r2":
             return 1 - _ratio(mean, self._variance)
         return np.sqrt(mean) if name == "rmse" else mean
+
+
+def winners(decisions: Array) -> Array:
+    """Each item's class: by a column for each, or by the sign between two."""
+    return np.asarray(decisions.argmax(axis=1) if decisions.ndim == 2 else (decisions > 0) * 1)

@@ -11,7 +11,7 @@ from structsim.data.ragged import Array
 from structsim.learn.embedded import OnEmbedding
 from structsim.learn.estimator import InfeasibleError
 from structsim.learn.linear import Mapped
-from structsim.learn.scores import Prediction
+from structsim.learn.scores import Prediction, winners
 from structsim.learn.svc import SVC
 from structsim.learn.svm import Machine
 from structsim.learn.tasks import Classification, Task
@@ -65,7 +65,7 @@ def _linear(
     decisions = (new @ found.weights.astype(new.dtype)).astype(float) + found.intercept
     if not isinstance(task, Classification):
         return Prediction(decisions, None, found.converged)
-    prediction = task.spread(np.unique(target), model.winners(decisions), decisions)
+    prediction = task.spread(np.unique(target), winners(decisions), decisions)
     return prediction._replace(converged=found.converged)
 
 

@@ -127,8 +127,7 @@ class Classification(Task):
         known = np.searchsorted(self.classes, model.classes_)
         if hasattr(model, "decision_function"):
             decisions = model.decision_function(new)
-            winners = decisions.argmax(axis=1) if decisions.ndim == 2 else (decisions > 0) * 1
-            return self.spread(known, winners, decisions)
+            return self.spread(known, scores.winners(decisions), decisions)
         chances = model.predict_proba(new)
         decisions = chances[:, 1] - 0.5 if chances.shape[1] == 2 else chances
         return self.spread(known, chances.argmax(axis=1), decisions)
