@@ -12,6 +12,7 @@ from benchmarks.harness import THREADS, measure
 
 GROUPS = ["graphs", "kernels", "paths", "strings", "sequences", "sets", "molecules"]
 GROUPS += ["series", "alignments", "vectors", "clustering", "tuning", "files", "search"]
+GROUPS += ["small", "awkward"]
 
 
 def main():

@@ -17,6 +17,7 @@ import structsim as ss
 THREADS = 2
 _BUDGET_SECONDS = 3
 _MOST_RUNS = 9
+_MOST_BRIEF_RUNS, _BRIEF_SECONDS = 500, 0.1
 
 
 def real_data(name, **options):
@@ -24,7 +25,7 @@ def real_data(name, **options):
 
 
 def same_values(ours, theirs):
-    theirs = np.asarray(theirs)
+    ours, theirs = np.asarray(ours), np.asarray(theirs)
     tolerance = 1e-6 if np.float32 in (ours.dtype, theirs.dtype) else 1e-9
     return ours.shape == theirs.shape and np.allclose(ours, theirs, tolerance, tolerance)
 
@@ -79,15 +80,20 @@ def _peak_memory():
     peak[0] = _memory("VmHWM") - before
 
 
+def _is_brief(times):
+    """A call of microseconds needs many runs before the caches are warm."""
+    return len(times) < _MOST_BRIEF_RUNS and sum(times) < _BRIEF_SECONDS
+
+
 def measure(run, warm_up=True):
-    """After a warm-up, the best of up to 9 runs and the peak memory of the first.
+    """After a warm-up, the best of several runs and the peak memory of the first.
 
     A peer that compiles nothing needs no warm-up, and a long one is spared it.
     """
     if warm_up:
         run()
     times, peak_bytes = [], None
-    while len(times) < _MOST_RUNS and sum(times) < _BUDGET_SECONDS:
+    while (len(times) < _MOST_RUNS and sum(times) < _BUDGET_SECONDS) or _is_brief(times):
         result = None
         with _peak_memory() if peak_bytes is None else contextlib.nullcontext([peak_bytes]) as peak:
             start = time.perf_counter()

@@ -68,6 +68,8 @@ def suggestion(wrong: object, known: Iterable[str]) -> str:
 
 
 def check_integer(name: str, value: Any, least: int, most: int = sys.maxsize) -> None:
+    if type(value) is int and least <= value <= most:
+        return
     if isinstance(value, bool) or not isinstance(value, numbers.Integral):
         raise TypeError(f"{name} must be a whole number, not {quoted(value)}")
     if not least <= int(value) <= most:
@@ -76,6 +78,8 @@ def check_integer(name: str, value: Any, least: int, most: int = sys.maxsize) ->
 
 
 def check_number(name: str, value: Any) -> None:
+    if type(value) is float:
+        return
     if isinstance(value, bool) or not isinstance(value, numbers.Real):
         raise TypeError(f"{name} must be a number, not {quoted(value)}")
 

@@ -4,6 +4,7 @@ numba's automatic vectoriser keeps a row of running values in memory; lanes keep
 They take ``+ - * / & | ^ << >>`` element by element, and LLVM maps them to whatever the CPU has.
 """
 
+import ctypes
 import math
 import operator
 from collections.abc import Callable
@@ -27,10 +28,10 @@ def lane_count(dtype: DTypeLike, registers: int) -> int:
 
 def aligned_zeros(shape: tuple[int, ...], dtype: DTypeLike = np.float64) -> NDArray[Any]:
     """Zeros that start on a cache line. A load that straddles two lines costs double."""
-    size = math.prod(shape) * np.dtype(dtype).itemsize
-    spare = np.zeros(size + 64, np.uint8)
-    start = -spare.__array_interface__["data"][0] % 64
-    return spare[start : start + size].view(dtype).reshape(shape)
+    spare = np.zeros(math.prod(shape) + 64, dtype)
+    return np.ndarray(
+        shape, dtype, spare, -ctypes.addressof(ctypes.c_char.from_buffer(spare.data)) % 64
+    )
 
 
 class _Lanes(types.Type):  # type: ignore[misc]

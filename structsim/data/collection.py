@@ -38,7 +38,8 @@ def is_instance(value: object, module: str, name: str) -> bool:
 
 
 def is_sparse(value: object) -> bool:
-    return any(is_instance(value, "scipy.sparse", name) for name in ("sparray", "spmatrix"))
+    sparse = sys.modules.get("scipy.sparse")
+    return hasattr(value, "tocsr") and sparse is not None and sparse.issparse(value)
 
 
 class Collection(ABC):
@@ -55,10 +56,11 @@ class Collection(ABC):
     _ids: Array | None = None
 
     def __init__(self, items: Any, *, ids: Any = None, target: Any = None) -> None:
-        if isinstance(items, Collection):
+        if type(items) is not list and isinstance(items, Collection):
             self._ids, self.target = items._ids, items.target
             self.task, self.skipped, self.origin = items.task, items.skipped, items.origin
-        self.annotate(ids, target)
+        if ids is not None or target is not None:
+            self.annotate(ids, target)
 
     @property
     @abstractmethod
@@ -102,7 +104,7 @@ class Collection(ABC):
     def ids(self) -> Array:
         """Each item's id as text; its position, if it came from a list."""
         if self._ids is None:
-            self._ids = np.arange(len(self)).astype(str).astype(object)
+            self._ids = np.fromiter(map(str, range(len(self))), object, len(self))
         return self._ids
 
     @property
@@ -112,10 +114,15 @@ class Collection(ABC):
 
     def part(self, selection: Selection) -> Self:
         """The selected items alone, with no ids or target: cheap enough to do for each tile."""
-        part = object.__new__(type(self))
-        part.__dict__.update(self.__dict__, _ids=None, target=None)
+        part = self.changed(_ids=None, target=None)
         part._keep(selection)
         return part
+
+    def changed(self, **attributes: Any) -> Self:
+        """A shallow copy with some attributes replaced."""
+        copy = object.__new__(type(self))
+        copy.__dict__.update(self.__dict__, **attributes)
+        return copy
 
     @overload
     def __getitem__(self, key: int) -> Any: ...
@@ -157,6 +164,8 @@ class Collection(ABC):
     @classmethod
     def _listed(cls, items: Any, single: bool = False) -> list[Any]:
         """The items as a list. ``single`` says that the user gave one item in place of many."""
+        if type(items) is list and not single:
+            return items.copy()
         if isinstance(items, Collection) and not (isinstance(items, cls) or items.is_untyped):
             raise TypeError(
                 f"{cls.noun} are needed here, but the data holds {items.noun}: "
@@ -192,7 +201,9 @@ def wrong_item(position: int, item: object, expected: str) -> TypeError:
 
 def as_numbers(value: Any) -> Array | None:
     """``value`` as an array of real numbers, or None if it is something else."""
-    if np.ma.isMaskedArray(value):
+    if type(value) is np.ndarray and value.dtype.kind in "biuf":
+        return value
+    if is_instance(value, "numpy.ma", "MaskedArray"):
         value = np.ma.filled(value.astype(float), np.nan)
     try:
         array = np.asarray(value)
@@ -205,11 +216,14 @@ def as_numbers(value: Any) -> Array | None:
 
 def first_unusable(values: Array) -> int | None:
     """The first row that holds NaN, infinity or a number beyond ``LARGEST_VALUE``."""
-    if values.dtype.kind != "f":
+    if values.dtype.kind != "f" or not values.size:
         return None
+    # Each finds a NaN too, and is quicker to call than min or max.
     if (
-        float(values.min(initial=0)) >= -LARGEST_VALUE
-        and float(values.max(initial=0)) <= LARGEST_VALUE
+        -LARGEST_VALUE
+        <= values.item(values.argmin())
+        <= values.item(values.argmax())
+        <= LARGEST_VALUE
     ):
         return None
     return int(np.argwhere(~(np.abs(values.astype(float)) <= LARGEST_VALUE))[0, 0])

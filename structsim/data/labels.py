@@ -1,5 +1,6 @@
 """Labels and set elements: Python values, stored once each and hashed by content."""
 
+import contextlib
 import enum
 import hashlib
 import numbers
@@ -43,6 +44,8 @@ def _spelling(value: Any) -> str:
 
 def content_hash(value: Any) -> int:
     """A 64-bit id. A whole number is its own id, so that bit 3 of a vector is the element 3."""
+    if type(value) is str:
+        return _digest(repr(value))
     if type(value) is not int:
         text = _spelling(value)
         if not text.removeprefix("-").isdecimal():
@@ -52,7 +55,7 @@ def content_hash(value: Any) -> int:
 
 
 def _digest(text: str) -> int:
-    digest = hashlib.blake2b(text.encode(errors="surrogatepass"), digest_size=8).digest()
+    digest = hashlib.blake2b(text.encode("utf-8", "surrogatepass"), digest_size=8).digest()
     return int.from_bytes(digest, "little")
 
 
@@ -103,6 +106,9 @@ class Labels:
 
 
 def _hash_all(values: Sequence[Any], labels: Sequence[Any]) -> Array:
+    if set(map(type, values)) == {int}:
+        with contextlib.suppress(OverflowError):
+            return np.fromiter(values, np.int64, len(values)).view(np.uint64)
     hashes = []
     for value in values:
         try:

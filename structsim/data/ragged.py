@@ -1,7 +1,7 @@
 """Items of unequal size in one flat array: item i is ``values[offsets[i] : offsets[i + 1]]``."""
 
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -13,6 +13,8 @@ Selection: TypeAlias = slice | Array
 
 
 def offsets_of(sizes: Sequence[int] | Array) -> Array:
+    if len(sizes) < 8 and type(sizes) is list:  # quicker than NumPy's set-up
+        return np.array([0, *accumulate(sizes)], np.int64)
     offsets = np.zeros(len(sizes) + 1, np.int64)
     np.add.accumulate(sizes, dtype=np.int64, out=offsets[1:])
     return offsets
@@ -21,6 +23,14 @@ def offsets_of(sizes: Sequence[int] | Array) -> Array:
 def sizes_of(offsets: Array) -> Array:
     sizes: Array = offsets[1:] - offsets[:-1]
     return sizes
+
+
+def longest_of(offsets: Array) -> int:
+    """The size of the largest item, or 0 if there is none."""
+    if len(offsets) <= 2:
+        return int(offsets.item(-1) - offsets.item(0))
+    sizes = sizes_of(offsets)
+    return int(sizes.item(sizes.argmax()))
 
 
 def owner_of(offsets: Array, position: int | np.integer[Any]) -> int:
@@ -32,7 +42,8 @@ def select(offsets: Array, selection: Selection) -> tuple[Array, Selection]:
     """The offsets of some items, and where their values lie. A slice gives a view."""
     if isinstance(selection, slice):
         kept = offsets[selection.start : selection.stop + 1]
-        return kept - kept[0], slice(kept[0], kept[-1])
+        start = kept.item(0)
+        return kept - start if start else kept, slice(start, kept.item(-1))
     starts = offsets[selection]
     sizes = offsets[selection + 1] - starts
     kept = offsets_of(sizes)
@@ -58,5 +69,8 @@ def item_sums(offsets: Array, values: Array) -> Array:
 
 
 def check_offsets(offsets: Array, entries: int) -> None:
-    if offsets.ndim != 1 or offsets[0] or offsets[-1] != entries or (np.diff(offsets) < 0).any():
+    has_ends = (
+        offsets.ndim == 1 and len(offsets) and (offsets.item(0), offsets.item(-1)) == (0, entries)
+    )
+    if not has_ends or np.count_nonzero(offsets[1:] < offsets[:-1]):
         raise ValueError("offsets must rise from 0 to the number of entries")

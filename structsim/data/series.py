@@ -1,6 +1,5 @@
 """Time series, of any lengths and any number of channels."""
 
-import copy
 import numbers
 from typing import Any, Self
 
@@ -36,17 +35,11 @@ class Series(Collection):
         rows: Any = items.values if isinstance(items, Vectors) else items
         if is_instance(rows, "pandas", "DataFrame") or isinstance(rows, np.matrix):
             rows = np.asarray(rows)
-        if isinstance(rows, np.ndarray) and rows.ndim == 3 and rows.shape[2] > 4 * rows.shape[1]:
-            notify(
-                f"the array has {rows.shape[2]} channels of length {rows.shape[1]}: if its axes "
-                "are (series, channel, time), as in aeon, pass array.transpose(0, 2, 1)"
-            )
-        matrix = as_numbers(rows) if isinstance(rows, np.ndarray) and rows.size else None
-        if matrix is not None and matrix.ndim in (2, 3):
+        if not isinstance(rows, np.ndarray) or (matrix := _as_stack(rows)) is None:
+            self._join(rows)
+        else:
             self.offsets = np.arange(len(matrix) + 1) * matrix.shape[1]
             self.values = np.array(matrix, np.float64, order="C").reshape(self.offsets[-1], -1)
-        else:
-            self._join(rows)
         if (point := first_unusable(self.values)) is not None:
             position = owner_of(self.offsets, point)
             raise ValueError(
@@ -67,14 +60,8 @@ class Series(Collection):
                     f"{series[0].shape[1]}: {_LAYOUT}"
                 )
         self.offsets = offsets_of([len(points) for points in series])
-        self.values = np.empty((self.offsets[-1], series[0].shape[1] if series else 1))
-        if series:
-            np.concatenate(series, out=self.values)
-
-    def with_values(self, values: Array, offsets: Array) -> Self:
-        changed = copy.copy(self)
-        changed.values, changed.offsets = values, offsets
-        return changed
+        joined = np.concatenate(series, dtype=np.float64) if series else np.empty((0, 1))
+        self.values = np.ascontiguousarray(joined)
 
     def as_matrix(self) -> Array:
         """Equally long series as vectors."""
@@ -110,6 +97,17 @@ class Series(Collection):
     def _keep(self, selection: Selection) -> None:
         self.offsets, points = select(self.offsets, selection)
         self.values = self.values[points]
+
+
+def _as_stack(rows: Array) -> Array | None:
+    """Equally long series that are already one array of numbers."""
+    if rows.ndim == 3 and rows.shape[2] > 4 * rows.shape[1]:
+        notify(
+            f"the array has {rows.shape[2]} channels of length {rows.shape[1]}: if its axes "
+            "are (series, channel, time), as in aeon, pass array.transpose(0, 2, 1)"
+        )
+    matrix = as_numbers(rows) if rows.size else None
+    return matrix if matrix is not None and matrix.ndim in (2, 3) else None
 
 
 def _points(position: int, item: Any) -> Array:

@@ -1,8 +1,9 @@
 """Strings over an alphabet: text, DNA or protein."""
 
 import copy
+import functools
 import string
-from collections.abc import Iterator
+from collections.abc import Iterable
 from itertools import pairwise
 from typing import Any, NamedTuple, Self, cast
 
@@ -20,10 +21,14 @@ class Alphabet(NamedTuple):
 
     def strays(self, sequence: str) -> str:
         """The characters of a sequence that have no place in it."""
-        raw = sequence.encode(errors="surrogatepass")
-        allowed = self.letters + self.ambiguous + self.stops + GAPS + BREAK + "U"
-        known = (allowed + allowed.lower()).encode()
-        return raw.translate(None, known).decode(errors="surrogatepass")
+        raw = sequence.encode("utf-8", "surrogatepass")
+        return raw.translate(None, _allowed(self)).decode("utf-8", "surrogatepass")
+
+
+@functools.cache
+def _allowed(alphabet: Alphabet) -> bytes:
+    allowed = "".join(alphabet) + GAPS + BREAK + "U"
+    return (allowed + allowed.lower()).encode()
 
 
 GAPS = "-."
@@ -35,6 +40,7 @@ BIOLOGICAL = {
 }
 ALPHABETS = ("text", *BIOLOGICAL)
 NO_LETTER = 0
+_ONE = np.ones((), np.uint8)
 _RUN_LETTERS = 2**16
 
 
@@ -54,6 +60,8 @@ _CODES = {
     name: byte_table({"U": 4} | {letter: code for code, letter in enumerate(alphabet.letters, 1)})
     for name, alphabet in BIOLOGICAL.items()
 }
+_FOLDS = {"protein": bytes(range(256)).upper().replace(b".", b"-")}
+_FOLDS["dna"] = _FOLDS["protein"].replace(b"U", b"T")
 _COMPLEMENTS = bytes.maketrans(b"\1\2\3\4", b"\4\3\2\1")
 _IS_GAP = byte_table(dict.fromkeys(GAPS, 1))
 
@@ -62,9 +70,11 @@ def reverse_complement(codes: Array) -> Array:
     return translated(np.ascontiguousarray(codes[::-1]), _COMPLEMENTS)
 
 
-def joined_runs(texts: list[str]) -> Iterator[str]:
+def joined_runs(texts: list[str]) -> Iterable[str]:
     """The texts end to end, in runs that stay in cache."""
-    step = int(_RUN_LETTERS * len(texts) / (sum(map(len, texts)) + 1)) + 1
+    if (letters := sum(map(len, texts))) <= _RUN_LETTERS:
+        return ["".join(texts)]
+    step = _RUN_LETTERS * len(texts) // letters + 1
     return ("".join(texts[start : start + step]) for start in range(0, len(texts), step))
 
 
@@ -100,19 +110,25 @@ class Strings(Collection):
         target: Any = None,
     ) -> None:
         check_flag("skip_masked", skip_masked)
-        listed = self._listed(items, single=_is_biopython(items))
-        texts = [text if isinstance(text, str) else _text(i, text) for i, text in enumerate(listed)]
-        has_biopython = not all(isinstance(item, str) for item in listed)
-        self.alphabet = (
-            alphabet
-            or _remembered_alphabet(listed)
-            or (guess_alphabet(texts) if has_biopython else "text")
-        )
+        texts = listed = self._listed(items, single=_is_biopython(items))
+        kinds = set(map(type, listed))
+        if not alphabet and Sequence in kinds:
+            alphabet = _remembered_alphabet(listed)
+        if not kinds <= {str, Sequence} and not all(issubclass(kind, str) for kind in kinds):
+            texts = [own if isinstance(own, str) else _text(n, own) for n, own in enumerate(listed)]
+            alphabet = alphabet or guess_alphabet(texts)
+            if ids is None and all(map(_is_record, listed)):
+                ids = [record.id for record in listed]
+        self.alphabet = alphabet or "text"
         check_choice("alphabet", self.alphabet, ALPHABETS)
-        if ids is None and listed and all(map(_is_record, listed)):
-            ids = [record.id for record in listed]
-        self.offsets = offsets_of([len(text) for text in texts])
-        codec, dtype = ("ascii", "u1") if all(map(str.isascii, texts)) else ("utf-32-le", "<u4")
+        self._join(texts)
+        if skip_masked or getattr(items, "skip_masked", False):
+            self._mask()
+        super().__init__(items, ids=ids, target=target)
+
+    def _join(self, texts: list[str]) -> None:
+        self.offsets = offsets_of(list(map(len, texts)))
+        codec, dtype = ("ascii", np.uint8) if all(map(str.isascii, texts)) else ("utf-32-le", "<u4")
         self.values, start = np.empty(self.offsets[-1], dtype), 0
         for run in joined_runs(texts):
             if self.alphabet in BIOLOGICAL and (strays := BIOLOGICAL[self.alphabet].strays(run)):
@@ -123,9 +139,6 @@ class Strings(Collection):
                 )
             own = np.frombuffer(run.encode(codec, "surrogatepass"), dtype)
             self.values[start : (start := start + len(run))] = own
-        if skip_masked or (isinstance(items, Strings) and items.skip_masked):
-            self._mask()
-        super().__init__(items, ids=ids, target=target)
 
     def _mask(self) -> None:
         if self.alphabet == "text":
@@ -162,7 +175,7 @@ class Strings(Collection):
         In DNA and protein it is the letter's place in the alphabet, from 1.
         """
         if self.alphabet == "text":
-            return np.asarray(self.values + np.uint8(1))
+            return np.asarray(self.values + _ONE)
         return translated(self.values, _CODES[self.alphabet])
 
     def spell(self, codes: Array) -> str:
@@ -174,28 +187,26 @@ class Strings(Collection):
         """The sequences themselves, without an alignment's gaps."""
         if self.alphabet == "text":
             return self
-        gaps = np.flatnonzero(translated(self.values, _IS_GAP).view(bool))
-        if not len(gaps):
+        marks = bytearray(self.values.data).translate(_IS_GAP)
+        if 1 not in marks:
             return self
-        strings = copy.copy(self)
-        strings.values = np.delete(self.values, gaps)
-        strings.offsets = self.offsets - np.searchsorted(gaps, self.offsets)
-        return strings
+        gaps = np.flatnonzero(np.frombuffer(marks, bool))
+        offsets = self.offsets - np.searchsorted(gaps, self.offsets)
+        return self.changed(values=np.delete(self.values, gaps), offsets=offsets)
+
+    def folded_values(self) -> Array:
+        """The code points as edit distances read them: DNA and protein in one spelling."""
+        is_text = self.alphabet == "text"
+        return self.values if is_text else translated(self.values, _FOLDS[self.alphabet])
 
     def folded(self) -> list[str]:
-        """Each item as edit distances read it: DNA and protein in one spelling."""
-        text = decode(self.values)
-        if self.alphabet != "text":
-            text = text.upper().replace(".", "-")
-        if self.alphabet == "dna":
-            text = text.replace("U", "T")
+        text = decode(self.folded_values())
         return [text[start:stop] for start, stop in pairwise(self.offsets.tolist())]
 
     def cropped(self, start: int, stop: int) -> Self:
         """The same items, with only the letters that lie at ``values[start:stop]``."""
-        part = self.part(slice(0, len(self)))
-        part.values, part.offsets = self.values[start:stop], self.offsets.clip(start, stop) - start
-        return part
+        offsets = self.offsets.clip(start, stop) - start
+        return self.changed(values=self.values[start:stop], offsets=offsets)
 
     @property
     def sizes(self) -> Array:
@@ -239,6 +250,8 @@ def _is_record(item: object) -> bool:
 
 
 def _is_biopython(item: object) -> bool:
+    if type(item) is list:
+        return False
     return _is_record(item) or any(is_instance(item, "Bio.Seq", n) for n in ("Seq", "MutableSeq"))
 
 

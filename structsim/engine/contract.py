@@ -16,6 +16,8 @@ class Comparison(ABC):
     seconds_per_pair: float = 5e-9
     # If the values are whole numbers, a bound on them.
     largest_count: float = 0
+    # The columns' values with themselves, which a search of the same items may hand on.
+    known_columns: Array | None = None
 
     @abstractmethod
     def tile(self, rows: slice, columns: slice) -> Array:

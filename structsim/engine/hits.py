@@ -1,7 +1,8 @@
 """Where a search keeps what it finds. A hit's key is its distance, or minus its similarity.
 
 Compiled code takes either kind: ``limit(hits, row)`` is the largest key that could still be kept,
-and ``keep(hits, row, column, key)`` offers one.
+``limit_from(hits, row, column)`` is that for columns from there on, which may lose a tie, and
+``keep(hits, row, column, key)`` offers one.
 """
 
 from typing import Any, NamedTuple
@@ -21,6 +22,10 @@ class Best(NamedTuple):
     def limit(self, row: int) -> Any:
         return self.keys[row, 0]
 
+    def limit_from(self, row: int, column: int) -> Any:
+        worst = self.keys[row, 0]
+        return worst if column < self.columns[row, 0] else np.nextafter(worst, -np.inf)
+
     def keep(self, row: int, column: int, key: float) -> None:
         _replace_top(self.keys[row], self.columns[row], key, column)
 
@@ -37,12 +42,15 @@ class Within(NamedTuple):
     def limit(self, row: int) -> Any:
         return self.most
 
+    def limit_from(self, row: int, column: int) -> Any:
+        return self.most
+
     def keep(self, row: int, column: int, key: float) -> None:
         _append(self, row, column, key)
 
 
 Hits = Best | Within
-limit, keep = method("limit"), method("keep")
+limit, limit_from, keep = method("limit"), method("limit_from"), method("keep")
 
 
 def empty_best(rows: int, k: int, columns: int) -> Best:

@@ -5,7 +5,7 @@ import math
 import os
 from pathlib import Path
 
-_CGROUP = Path("/sys/fs/cgroup")
+_CGROUP, _OWN_CGROUPS = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
 # Below this, asking the system costs more than it protects.
 _SMALL_BYTES = 64 * 2**20
 
@@ -14,22 +14,33 @@ class TooLargeError(ValueError, MemoryError):
     """A result that does not fit in memory or on the disk."""
 
 
-def _cgroup_words(name: str) -> list[list[str]]:
-    """A control file of this process's cgroup and of each ancestor. Empty where there is none."""
+def _cgroup_numbers(controller: str, *names: str) -> list[list[float]]:
+    """Some control files' numbers, for this process's cgroup and each ancestor that has them.
+
+    Version 2 has one tree, whose ``controller`` is "". Version 1 has one for each.
+    """
     try:
-        own = Path("/proc/self/cgroup").read_text().rpartition("0::/")[2].strip()
+        lines = [line.split(":", 2) for line in _OWN_CGROUPS.read_text().splitlines()]
     except OSError:
         return []
-    folders = [_CGROUP / own, *(_CGROUP / parent for parent in Path(own).parents)]
-    return [(folder / name).read_text().split() for folder in folders if (folder / name).is_file()]
+    owns = [Path(path.lstrip("/")) for _, held, path in lines if controller in held.split(",")]
+    folders = [_CGROUP / controller / part for own in owns for part in (own, *own.parents)]
+    texts = [
+        " ".join((folder / name).read_text() for name in names)
+        for folder in folders
+        if (folder / names[0]).is_file()
+    ]
+    return [
+        [math.inf if word in ("max", "-1") else int(word) for word in text.split()]
+        for text in texts
+    ]
 
 
 @functools.cache
 def _core_quota() -> float:
-    shares = [
-        int(words[0]) / int(words[1]) for words in _cgroup_words("cpu.max") if words[0] != "max"
-    ]
-    return min(shares, default=math.inf)
+    quotas = _cgroup_numbers("", "cpu.max")
+    quotas += _cgroup_numbers("cpu", "cpu.cfs_quota_us", "cpu.cfs_period_us")
+    return min((quota / period for quota, period in quotas), default=math.inf)
 
 
 def usable_cores() -> int:
@@ -40,9 +51,14 @@ def usable_cores() -> int:
 def available_memory() -> int:
     import psutil
 
-    limits = [int(words[0]) for words in _cgroup_words("memory.max") if words[0] != "max"]
-    room = [limit - psutil.Process().memory_info().rss for limit in limits]
-    return max(0, min([psutil.virtual_memory().available, *room]))
+    process = psutil.Process()
+    limits = _cgroup_numbers("", "memory.max") + _cgroup_numbers("memory", "memory.limit_in_bytes")
+    held = process.memory_info()
+    room = [psutil.virtual_memory().available, *(limit - held.rss for [limit] in limits)]
+    # Schedulers such as Grid Engine limit the address space.
+    if hasattr(process, "rlimit") and (limit := process.rlimit(psutil.RLIMIT_AS)[0]) >= 0:
+        room.append(limit - held.vms)
+    return int(max(0, min(room)))
 
 
 def format_bytes(size: float) -> str:

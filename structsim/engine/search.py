@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -197,7 +197,7 @@ class _Pairs:
 
     def __init__(self, threshold: float, mirrored: bool) -> None:
         self._threshold, self._mirrored = threshold, mirrored
-        self._most, self._lock = available_memory() // _BYTES_PER_PAIR, threading.Lock()
+        self._lock = threading.Lock()
         self._count, self._room = 0, _FIRST_ROOM
         self._found: list[tuple[Array, Array, Array]] = []
 
@@ -218,8 +218,13 @@ class _Pairs:
             self._count += len(values)
             self._found += [found, (columns, rows, values)][: 1 + self._mirrored]
 
+    @cached_property
+    def _most(self) -> int:
+        return available_memory() // _BYTES_PER_PAIR
+
     def _check(self, more: int) -> None:
-        if (self._count + more) * (1 + self._mirrored) > self._most:
+        pairs = (self._count + more) * (1 + self._mirrored)
+        if pairs > _FIRST_ROOM and pairs > self._most:
             raise TooLargeError(
                 f"more than {self._most:,} pairs pass the threshold {self._threshold}, and they "
                 "would not fit in memory: make it stricter, or keep each item's nearest few"

@@ -12,7 +12,7 @@ from structsim.engine.workers import Workers
 # lane count.
 MOST_ROWS = 96
 MOST_COLUMNS = 1536
-_TILE_SECONDS = 0.02
+_SHORTEST_SECONDS, _TILE_SECONDS = 2e-4, 0.02
 _FEWEST_ROWS = 4
 _FEWEST_COLUMNS = 16
 
@@ -32,11 +32,16 @@ class Tiling:
     ) -> Self:
         """Tiles short enough to keep progress moving, and numerous enough to share out evenly."""
         rows, columns = max(1, shape[0]), max(1, shape[1])
-        share = max(rows * columns / (16 * threads if threads > 1 else 1), 2e-4 / seconds_per_pair)
+        share = max(
+            rows * columns / (16 * threads if threads > 1 else 1),
+            _SHORTEST_SECONDS / seconds_per_pair,
+        )
         pairs = min(_TILE_SECONDS / seconds_per_pair, share)
         width = int(pairs / min(rows, _FEWEST_ROWS)) // _FEWEST_COLUMNS * _FEWEST_COLUMNS
         # Fewer rows than a tile could hold leave room for more columns.
         width = min(max(width, _FEWEST_COLUMNS), MOST_COLUMNS * max(1, MOST_ROWS // rows))
+        if pairs < columns and rows < threads:  # a few costly pairs must reach every thread
+            width = min(width, -(-columns // threads))
         height = int(pairs / min(width, columns))
         height = min(max(height, 1), MOST_ROWS * max(1, MOST_COLUMNS // columns))
         return cls(shape, symmetric, height, width)
@@ -63,6 +68,10 @@ def run_tiles(
     sink: Callable[[slice, slice, Array], None],
     workers: Workers,
 ) -> None:
+    seconds = shape[0] * shape[1] * comparison.seconds_per_pair
+    if 0 < seconds < _SHORTEST_SECONDS and not workers.progress:
+        whole = slice(0, shape[0]), slice(0, shape[1])
+        return sink(*whole, comparison.tile(*whole))
     tiling = Tiling.plan(shape, symmetric, comparison.seconds_per_pair, workers.threads)
     wanted = True
 
@@ -71,7 +80,6 @@ def run_tiles(
         if wanted:  # a tile that outlives Ctrl-C must not write to the user's array
             sink(*place, tile)
 
-    seconds = shape[0] * shape[1] * comparison.seconds_per_pair
     try:
         workers.map(run, tiling, label="comparing", seconds=seconds, count=len(tiling))
     finally:

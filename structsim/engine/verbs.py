@@ -10,7 +10,7 @@ from numpy.typing import DTypeLike
 from structsim.data.collection import Collection
 from structsim.data.ragged import Array
 from structsim.engine.blocks import InMemory, fill_blocks
-from structsim.engine.contract import Comparable
+from structsim.engine.contract import Comparable, Comparison
 from structsim.engine.sinks import MatrixSink, float_type, matrix_for
 from structsim.engine.tiles import run_tiles
 from structsim.engine.workers import Workers
@@ -99,7 +99,7 @@ def check_symmetric(measure: Comparable) -> None:
 
 def report_rounding(values: Array, bound: float) -> None:
     """``bound`` is 0 unless the values are counts, and saves looking at most matrices."""
-    exact = 2 ** (np.finfo(values.dtype).nmant + 1)
+    exact = 2**24 if values.itemsize == 4 else 2**53
     if bound > exact and values.max(initial=0) >= exact:
         way_out = "use float64 to keep them exact" if exact < 2**53 else "they keep 16 digits"
         notify(f"{values.dtype} rounds counts above {exact:,}: {way_out}")
@@ -125,6 +125,18 @@ def fill_matrix(
             bound = fill_blocks(measure, x, y, matrix.dtype, InMemory(matrix, symmetric), workers)
         report_rounding(matrix, bound)
     return matrix
+
+
+def one_value(comparison: Comparison, row: int, column: int, workers: Workers) -> float:
+    [tile] = workers.map(
+        lambda rows: comparison.tile(rows, slice(column, column + 1)),
+        [slice(row, row + 1)],
+        label="comparing",
+        seconds=comparison.seconds_per_pair,
+    )
+    if (value := tile.item()) >= 2**53:
+        report_rounding(tile, comparison.largest_count)
+    return float(value)
 
 
 def _fill_file(

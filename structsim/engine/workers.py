@@ -1,5 +1,6 @@
 """Run tasks on threads, with a progress bar and a prompt Ctrl-C."""
 
+import functools
 import math
 import sys
 import threading
@@ -30,10 +31,14 @@ class Workers:
     ) -> None:
         if threads is not None:
             check_integer("threads", threads, 1)
+            self.threads = int(threads)
         if progress is not None:
             check_flag("progress", progress)
-        self.threads = usable_cores() if threads is None else int(threads)
         self.progress, self.executor = progress, executor
+
+    @functools.cached_property
+    def threads(self) -> int:
+        return usable_cores()
 
     def map(
         self,

@@ -25,7 +25,6 @@ from structsim.measures.comparisons import (
     raise_to,
     refusing_overflow,
 )
-from structsim.measures.derived import ones_for
 from structsim.messages import check_choice, check_function, check_integer, check_positive, quoted
 
 _MOST_STORED_CELLS = 2**25
@@ -151,9 +150,9 @@ class _Unary(Measure):
         return self.measure.collect(items, like)
 
     def compare(self, x: Any, y: Any | None, workers: Workers) -> Comparison:
-        return Mapped(self.measure.compare(x, y, workers), self._change, ones_for(x, y))
+        return Mapped(self.measure.compare(x, y, workers), self._change)
 
-    def _change(self, tile: Array, *_: Array) -> None:
+    def _change(self, tile: Array) -> None:
         raise NotImplementedError
 
 
@@ -185,7 +184,7 @@ class Scaled(_Unary):
             return super().as_distance()
         return Scaled(self.measure.as_distance(), self.factor**0.5)
 
-    def _change(self, tile: Array, *_: Array) -> None:
+    def _change(self, tile: Array) -> None:
         with refusing_overflow():
             tile *= float(self.factor)
 
@@ -207,7 +206,7 @@ class Power(_Unary):
     def is_normalized(self) -> bool:
         return self.measure.is_normalized
 
-    def _change(self, tile: Array, *_: Array) -> None:
+    def _change(self, tile: Array) -> None:
         raise_to(tile, self.exponent)
 
     def __repr__(self) -> str:

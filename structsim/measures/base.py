@@ -10,17 +10,25 @@ import numpy as np
 from structsim.data.collection import Collection
 from structsim.data.ragged import Array
 from structsim.engine.contract import Comparable, Comparison, Index
-from structsim.engine.verbs import fill_matrix
+from structsim.engine.verbs import fill_matrix, one_value
 from structsim.engine.workers import Workers
 from structsim.measures.pivots import PivotIndex
 from structsim.messages import check_positive, counted, notify, quoted, suggestion
 
 Items = TypeVar("Items", bound=Collection)
+# Most parameters have these types, which are quicker to rule out than to test with isinstance.
+_PLAIN = frozenset([bool, int, float, str, type(None)])
 
 
 def sides(x: Items, y: Items | None) -> list[Items]:
     """The collections of a comparison: one if it is of x with itself, or else two."""
     return [x] if y is None or y is x else [x, y]
+
+
+def size_range(collections: Sequence[Collection]) -> tuple[int, int]:
+    """The sizes of the smallest item and the largest."""
+    sizes = np.concatenate([items.sizes for items in collections])
+    return sizes.item(sizes.argmin()), sizes.item(sizes.argmax())
 
 
 @dataclasses.dataclass
@@ -66,13 +74,22 @@ class Measure(Comparable):
         """Whether the values already lie between 0 and 1."""
         return False
 
+    @property
+    def can_diverge(self) -> bool:
+        """Whether an item may have a value with another, and yet none with itself."""
+        return any(inner.can_diverge for inner in self.inner_measures().values())
+
     def collect(self, items: Any, like: Any = None) -> Collection:
         return self.takes.of(items, like)
 
     def resolved(self, reference: Any, workers: Workers | None = None) -> Self:
         self.check()
-        resolved = copy.copy(self)
+        # Several times quicker than copy, which only slots need.
+        resolved = copy.copy(self) if self.__slots__ else object.__new__(type(self))
+        vars(resolved).update(vars(self))
         for name, value in vars(self).items():
+            if type(value) in _PLAIN:
+                continue
             if isinstance(value, Measure):
                 setattr(resolved, name, value.resolved(self.inner_items(reference), workers))
             elif isinstance(value, np.generic):
@@ -142,10 +159,12 @@ class Measure(Comparable):
 
     def __call__(self, first: Any, second: Any) -> float:
         """The value for one pair of items."""
-        pair = self.collect([first, second])
-        workers = Workers(1)
+        pair, workers = self.collect([first, second]), Workers()
         # Resolved on both items, so that their order does not matter.
-        return float(fill_matrix(self.resolved(pair, workers), pair[:1], pair[1:], workers)[0, 0])
+        measure = self.resolved(pair, workers)
+        if measure.can_diverge:
+            return float(fill_matrix(measure, pair[:1], pair[1:], workers)[0, 0])
+        return one_value(measure.compare(pair, None, workers), 0, 1, workers)
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         """The parameters, as scikit-learn asks for them.
@@ -187,11 +206,16 @@ class Measure(Comparable):
 
     def report_empty(self, items: Collection, sizes: Array) -> None:
         """Tell the user of items in which the measure finds nothing."""
-        if len(empty := np.flatnonzero(sizes == 0)):
+        if np.count_nonzero(sizes) < len(sizes):
+            empty = np.flatnonzero(sizes == 0)
             notify(
                 f"{self!r} finds no features in {counted(len(empty), 'item')} of {len(items):,}, "
                 f"whose similarity to everything is 0 (first id: {quoted(items.ids[empty[0]])})"
             )
 
     def inner_measures(self) -> dict[str, "Measure"]:
-        return {name: value for name, value in vars(self).items() if isinstance(value, Measure)}
+        return {
+            name: value
+            for name, value in vars(self).items()
+            if type(value) not in _PLAIN and isinstance(value, Measure)
+        }

@@ -12,8 +12,33 @@ from structsim.engine.sinks import MatrixSink
 from structsim.engine.tiles import run_tiles
 from structsim.engine.workers import Workers
 
+_DIAGONAL_RUN = 32
 
-class Mapped(Comparison):
+
+class _Changed(Comparison):
+    def __init__(self, inner: Comparison) -> None:
+        self._inner, self.seconds_per_pair = inner, inner.seconds_per_pair
+
+
+class Mapped(_Changed):
+    """Another comparison, with ``change(values)`` applied in place, cell by cell."""
+
+    def __init__(self, inner: Comparison, change: Callable[[Array], None]) -> None:
+        super().__init__(inner)
+        self._change = change
+
+    def tile(self, rows: slice, columns: slice) -> Array:
+        self._change(tile := self._inner.tile(rows, columns))
+        return tile
+
+    def self_values(self, workers: Workers) -> tuple[Array, Array]:
+        rows, columns = map(np.array, self._inner.self_values(workers))
+        self._change(rows)
+        self._change(columns)
+        return rows, columns
+
+
+class Rescaled(_Changed):
     """Another comparison, with ``change(tile, row_values, column_values)`` applied in place."""
 
     def __init__(
@@ -22,8 +47,8 @@ class Mapped(Comparison):
         change: Callable[[Array, Array, Array], None],
         values: tuple[Array, Array],
     ) -> None:
-        self._inner, self._change, self._values = inner, change, values
-        self.seconds_per_pair = inner.seconds_per_pair
+        super().__init__(inner)
+        self._change, self._values = change, values
 
     def tile(self, rows: slice, columns: slice) -> Array:
         tile = self._inner.tile(rows, columns)
@@ -31,26 +56,26 @@ class Mapped(Comparison):
         return tile
 
     def self_values(self, workers: Workers) -> tuple[Array, Array]:
-        def changed(own: Array, values: Array) -> Array:
-            cells = own.reshape(-1, 1, 1).copy()
-            for cell, value in zip(cells, values.reshape(-1, 1), strict=True):
-                self._change(cell, value, value)
-            return cells.ravel()
-
-        rows, columns = map(changed, self._inner.self_values(workers), self._values)
+        rows, columns = map(self._changed_diagonal, self._inner.self_values(workers), self._values)
         return rows, columns
 
+    def _changed_diagonal(self, own: Array, values: Array) -> Array:
+        changed = np.empty(len(own))
+        for start in range(0, len(own), _DIAGONAL_RUN):
+            run = slice(start, start + _DIAGONAL_RUN)
+            self._change(tile := np.diag(own[run]), values[run], values[run])
+            changed[run] = tile.diagonal()
+        return changed
 
-class ZeroDiagonal(Comparison):
+
+class ZeroDiagonal(_Changed):
     """An item is at distance 0 from itself, even if it is empty and so similar to nothing."""
-
-    def __init__(self, inner: Comparison) -> None:
-        self._inner, self.seconds_per_pair = inner, inner.seconds_per_pair
 
     def tile(self, rows: slice, columns: slice) -> Array:
         tile = self._inner.tile(rows, columns)
-        shift = columns.start - rows.start
-        np.fill_diagonal(tile[max(shift, 0) :, max(-shift, 0) :], 0)
+        if rows.start < columns.stop and columns.start < rows.stop:
+            shift = columns.start - rows.start
+            np.fill_diagonal(tile[max(shift, 0) :, max(-shift, 0) :], 0)
         return tile
 
     def self_values(self, workers: Workers) -> tuple[Array, Array]:

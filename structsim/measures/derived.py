@@ -15,7 +15,7 @@ from structsim.engine.contract import Comparison, Index, Scan
 from structsim.engine.verbs import check_similarity
 from structsim.engine.workers import Workers
 from structsim.measures.base import Measure
-from structsim.measures.comparisons import Mapped, ZeroDiagonal
+from structsim.measures.comparisons import Mapped, Rescaled, ZeroDiagonal
 from structsim.measures.feature.bit_search import BitScan
 
 _ROUNDING = 1e-9
@@ -29,10 +29,16 @@ class DerivedIndex(Index):
     def __init__(self, measure: "_Derived", items: Any, workers: Workers) -> None:
         super().__init__(measure, items)
         self.inner, self._change = measure.measure.index(items, workers), measure.derive
+        self._known_columns: Array | None = None
 
     def against(self, x: Any | None, workers: Workers) -> Comparison | Scan:
         rows, columns = (self.items, None) if x is None else (x, self.items)
-        return self._change(self.inner.against(x, workers), rows, columns, workers)  # type: ignore[no-any-return]
+        inner = self.inner.against(x, workers)
+        if isinstance(inner, Comparison):
+            inner.known_columns = self._known_columns
+        derived: Comparison | Scan = self._change(inner, rows, columns, workers)
+        self._known_columns = getattr(inner, "known_columns", self._known_columns)
+        return derived
 
 
 @dataclass
@@ -104,8 +110,10 @@ class Normalized(_Derived):
         if self.measure.is_normalized:
             return inner
         # Roots first, because the product of two huge values would overflow.
-        rows, columns = (np.sqrt(values.clip(0)) for values in inner.self_values(workers))
-        return Mapped(inner, _cosine, (rows, columns))
+        own, others = inner.self_values(workers)
+        rows = np.sqrt(np.maximum(own, 0))
+        columns = rows if others is own else np.sqrt(np.maximum(others, 0))
+        return Rescaled(inner, _cosine, (rows, columns))
 
     def __repr__(self) -> str:
         return f"{self.measure!r}.normalized()"
@@ -139,8 +147,8 @@ class KernelDistance(_SimilarityDistance):
     def derive(self, inner: Any, x: Any, y: Any | None, workers: Workers) -> Any:
         if isinstance(inner, Scan):
             inner = self.measure.compare(x, y, workers)
-        values = ones_for(x, y) if self.measure.is_normalized else inner.self_values(workers)
-        return self._finish(Mapped(inner, self._change, values), y)
+        values = _ones_for(x, y) if self.measure.is_normalized else inner.self_values(workers)
+        return self._finish(Rescaled(inner, self._change, values), y)
 
     def _change(self, tile: Array, row_values: Array, column_values: Array) -> None:
         if _kernel_distance(tile, row_values, column_values):
@@ -157,14 +165,14 @@ class Complement(_SimilarityDistance):
     def derive(self, inner: Any, x: Any, y: Any | None, workers: Workers) -> Any:
         if isinstance(inner, BitScan):
             return inner.complement()
-        return self._finish(Mapped(inner, _complement, ones_for(x, y)), y)
+        return self._finish(Mapped(inner, _complement), y)
 
 
-def ones_for(x: Any, y: Any | None) -> tuple[Array, Array]:
+def _ones_for(x: Any, y: Any | None) -> tuple[Array, Array]:
     return np.ones(len(x)), np.ones(len(x if y is None else y))
 
 
-def _complement(tile: Array, *_: Array) -> None:
+def _complement(tile: Array) -> None:
     np.subtract(1, tile, out=tile)
 
 

@@ -6,15 +6,17 @@ from typing import Any
 
 import numpy as np
 
+from structsim.compiled.jit import jit
 from structsim.data.collection import Collection, as_numbers
 from structsim.data.ragged import Array
 from structsim.data.strings import Strings
 from structsim.data.vectors import Vectors
 from structsim.engine.workers import Workers
 from structsim.measures.pair import Distance, Prepared
-from structsim.measures.string.levenshtein import fuzz_distances
 from structsim.measures.vector.folding import Differences, fold_pairs
 from structsim.messages import check_flag, quoted
+
+_RUN = 128
 
 
 @dataclass
@@ -51,18 +53,37 @@ class Hamming(Distance[Any]):
         if isinstance(first, Vectors):
             return collections
         for items in collections:
-            for odd in np.flatnonzero(items.sizes != first.sizes[0]):
+            for odd in (items.sizes != first.offsets[1]).nonzero()[0]:
                 raise ValueError(
                     f"item {quoted(items.ids[odd])} has length {items.sizes[odd]:,} and item "
                     f"{quoted(first.ids[0])} has {first.sizes[0]:,}: align them, or use Levenshtein"
                 )
-        return [Prepared(items.folded(), 0, len(items)) for items in collections]
+        rows = [
+            items.folded_values().reshape(len(items), first.offsets[1]) for items in collections
+        ]
+        return [Prepared(own, 0, len(own)) for own in rows]
 
     def pairs(self, x: Any, y: Any) -> Array:
         if isinstance(x, Prepared):
-            return fuzz_distances("Hamming", x, y, self.relative)
-        counts = fold_pairs(Differences(), x.values, y.values)
-        return counts / max(x.values.shape[1], 1) if self.relative else counts
+            rows, counts = x.arrays[x.start : x.stop], np.empty((len(x), len(y)))
+            _count_differences(rows, y.arrays[y.start : y.stop], counts)
+        else:
+            rows, counts = x.values, fold_pairs(Differences(), x.values, y.values)
+        return counts / max(rows.shape[1], 1) if self.relative else counts
 
     def seconds_per_pair(self, x: Any, y: Any) -> float:
-        return float(1e-8 + 1e-10 * x.sizes[0])
+        return float(5e-9 + 6e-11 * x.values.size / len(x))
+
+
+@jit
+def _count_differences(x: Array, y: Array, counts: Array) -> None:
+    for row in range(len(x)):
+        for column in range(len(y)):
+            total = 0.0
+            # Totals of one byte let a register hold 32 or 64 of them.
+            for start in range(0, x.shape[1], _RUN):
+                own, other, run = x[row, start : start + _RUN], y[column, start:], np.uint8(0)
+                for place in range(len(own)):
+                    run = np.uint8(run + (own[place] != other[place]))
+                total += float(run)
+            counts[row, column] = total

@@ -16,9 +16,10 @@ from structsim.engine.verbs import check_measure, check_similarity, collect_both
 from structsim.engine.workers import Workers
 from structsim.measures.algebra import as_parts
 from structsim.measures.base import Measure, sides
-from structsim.measures.comparisons import Mapped, ZeroDiagonal
+from structsim.measures.comparisons import Rescaled, ZeroDiagonal
 from structsim.measures.pooling import Pooled
 from structsim.measures.rbf import DistanceKernel
+from structsim.measures.vector import hausdorff
 from structsim.measures.vector.distances import Euclidean
 from structsim.messages import check_flag, check_function, quoted
 
@@ -29,6 +30,8 @@ def _flattened(
     """All the items' parts, and where each item's start. By default, an item is its parts."""
     if split is None and isinstance(items, Series):
         return Vectors(items.values), items.offsets
+    if split is None and (points := _stacked_points(items, measure)) is not None:
+        return points, offsets_of([len(bag) for bag in items])
     bags = [item if split is None else split(item) for item in items]
     for position, bag in enumerate(bags):
         if not isinstance(bag, Iterable) or (split is not None and isinstance(bag, str)):
@@ -39,6 +42,19 @@ def _flattened(
     parts = [part for bag in bags for part in (bag.values() if type(bag) is dict else bag)]
     alphabet = getattr(items[0], "alphabet", None) if len(items) else None
     return as_parts(parts, measure, alphabet), offsets_of([len(bag) for bag in bags])
+
+
+def _stacked_points(items: Collection, measure: Measure) -> Vectors | None:
+    """Arrays of vectors end to end, with no Python object for each point. None if that fails."""
+    if getattr(measure, "takes", None) is not Vectors or not isinstance(items, Objects):
+        return None
+    if not all(type(bag) is np.ndarray and bag.ndim in (1, 2) for bag in items.values):
+        return None
+    try:
+        points = np.concatenate(list(items.values))
+        return Vectors(points[:, None] if points.ndim == 1 else points)
+    except (ValueError, TypeError):  # the slow way names the item
+        return None
 
 
 def _parts_compared(
@@ -179,6 +195,16 @@ class Hausdorff(_Link):
     def is_metric(self) -> bool:
         return self.distance.is_metric
 
+    def _link(self, x: Any, y: Any | None, offsets: list[Array], workers: Workers) -> Comparison:
+        # Smaller sets would be mostly padding.
+        are_large = all(
+            starts[-1] >= hausdorff.LANES // 2 * (len(starts) - 1) for starts in offsets
+        )
+        if type(self.distance) is not Euclidean or not are_large:
+            return super()._link(x, y, offsets, workers)
+        points = (vectors.values for vectors in sides(x, y))
+        return hausdorff.EuclideanHausdorff(list(zip(points, offsets, strict=True)))
+
 
 @dataclass
 class CentroidLink(_Link):
@@ -200,7 +226,7 @@ class CentroidLink(_Link):
             ]
             return self.distance.compare(means[0], None if y is None else means[-1], workers)
         squares = Pooled(DistanceKernel(self.distance), x, y, offsets, "mean", workers)
-        return Mapped(squares, _between_centroids, squares.self_values(workers))
+        return Rescaled(squares, _between_centroids, squares.self_values(workers))
 
 
 def _between_centroids(tile: Array, row_values: Array, column_values: Array) -> None:

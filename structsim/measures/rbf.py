@@ -12,7 +12,6 @@ from structsim.engine.verbs import check_measure, fill_matrix
 from structsim.engine.workers import Workers
 from structsim.measures.base import Measure
 from structsim.measures.comparisons import Mapped
-from structsim.measures.derived import ones_for
 from structsim.messages import check_positive, is_auto, notify
 
 _SAMPLE_SIZE = 64
@@ -73,9 +72,9 @@ class RBF(Measure):
 
     def compare(self, x: Any, y: Any | None, workers: Workers) -> Comparison:
         distance = self.distance.as_distance()
-        return Mapped(distance.compare(x, y, workers), self._change, ones_for(x, y))
+        return Mapped(distance.compare(x, y, workers), self._change)
 
-    def _change(self, tile: Array, *_: Array) -> None:
+    def _change(self, tile: Array) -> None:
         with np.errstate(over="ignore", under="ignore"):
             tile **= self.power
             tile *= -float(self.gamma)
@@ -118,8 +117,8 @@ class DistanceKernel(Measure):
 
     def compare(self, x: Any, y: Any | None, workers: Workers) -> Comparison:
         distances = self.distance.as_distance().compare(x, y, workers)
-        return Mapped(distances, _minus_half_square, ones_for(x, y))
+        return Mapped(distances, _minus_half_square)
 
 
-def _minus_half_square(tile: Array, *_: Array) -> None:
+def _minus_half_square(tile: Array) -> None:
     np.subtract(0, tile * tile / 2, out=tile)

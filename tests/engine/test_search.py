@@ -47,4 +47,4 @@ def test_too_many_neighbours_or_pairs_are_refused():
         mock.patch.object(search, "available_memory", return_value=1000),
         pytest.raises(ValueError, match="make it stricter"),
     ):
-        ss.close_pairs(ss.Jaccard(), [{1}] * 20, threshold=0.5)
+        ss.close_pairs(ss.Jaccard(), [{1}] * 200, threshold=0.5)

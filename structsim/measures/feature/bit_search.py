@@ -23,7 +23,7 @@ from structsim.compiled.jit import inline, jit
 from structsim.compiled.lanes import REGISTER_BYTES, aligned_zeros, any_set, store
 from structsim.data.ragged import Array, offsets_of
 from structsim.engine.contract import Scan
-from structsim.engine.hits import Hits, keep, limit
+from structsim.engine.hits import Hits, keep, limit, limit_from
 from structsim.measures.feature.counts import Counts
 from structsim.measures.feature.matches import ratio
 
@@ -35,8 +35,7 @@ _ONE = np.uint64(1)
 
 def fits(counts: Counts) -> bool:
     """Whether the counts are whole, and few enough for the bit counters."""
-    is_whole = counts.is_binary or not (counts.values % 1).any()
-    return bool(is_whole and len(counts.ids) and counts.row_sums().max() <= MOST_COUNTED)
+    return bool(len(counts.ids) and counts.row_sums().max() <= MOST_COUNTED and counts.is_whole)
 
 
 class BitIndex:
@@ -45,8 +44,6 @@ class BitIndex:
         order = np.argsort(sizes, kind="stable")
         self.ranks = np.empty_like(order)
         self.ranks[order] = np.arange(len(order))
-        self._by_id = np.argsort(counts.ids)
-        self._sorted_ids = counts.ids[self._by_id]
         # The column past the last stands for features that no item has.
         most = np.zeros(len(counts.ids) + 1, np.int64)
         _find_most(counts.columns, counts.values, most)
@@ -64,18 +61,16 @@ class BitIndex:
         entries = (counts.offsets, counts.columns, counts.values)
         _fill(entries, self.ranks, firsts, planes, starts.copy(), postings, bits)
         self.features = (firsts, planes, starts, postings, frequent * stride)
-        self.blocks = (bits.view(np.uint8), sizes[order], order)
-
-    def columns_of(self, ids: Array) -> Array:
-        places = np.minimum(np.searchsorted(self._sorted_ids, ids), len(self._by_id) - 1)
-        return np.where(self._sorted_ids[places] == ids, self._by_id[places], len(self._by_id))
+        lowest = np.minimum.reduceat(order, np.arange(0, len(order), REGISTER_BITS))
+        self.blocks = (bits.view(np.uint8), sizes[order], order, lowest)
 
 
 class BitScan(Scan):
+    """The queries have the index's columns, and the one past the last."""
+
     def __init__(self, index: BitIndex, queries: Counts, alone: bool, whole: int) -> None:
         self._index, self._alone, self._whole, self._offset = index, alone, whole, 0.0
-        columns = np.arange(len(queries.ids)) if alone else index.columns_of(queries.ids)
-        self._queries = (queries.offsets, queries.columns, queries.values, columns)
+        self._queries = (queries.offsets, queries.columns, queries.values)
         self.seconds_per_row = 3e-6 + 4e-10 * len(index.ranks)
 
     def complement(self) -> Self:
@@ -139,10 +134,10 @@ def _fill(
 @inline
 def _split_query(row: int, queries: Any, features: Any, frequent: Array, rare: Array) -> Any:
     """List the query's frequent and rare features. Returns its size, and how many of each."""
-    (offsets, columns, values, known), (firsts, planes, _, _, absent) = queries, features
+    (offsets, columns, values), (firsts, planes, _, _, absent) = queries, features
     size = frequents = rares = 0
     for entry in range(offsets[row], offsets[row + 1]):
-        column, count = known[columns[entry]], int(values[entry])
+        column, count = np.int64(columns[entry]), int(values[entry])
         size += count
         for feature in range(firsts[column], min(firsts[column] + count, firsts[column + 1])):
             if planes[feature] >= 0:
@@ -191,7 +186,7 @@ def _scan(
     room: Any,
 ) -> None:
     """``ranks`` is empty unless the queries are the items themselves."""
-    (bits, sizes, order), (starts, postings) = blocks, features[2:4]
+    (bits, sizes, order, lowest), (starts, postings) = blocks, features[2:4]
     frequent, rare, rare_shared, most_rare, digits, digit_bytes = room
     for row in range(span[0], span[1]):
         size, frequents, rares = _split_query(row, queries, features, frequent, rare)
@@ -215,13 +210,13 @@ def _scan(
             up, down = up + is_up, down - (not is_up)
             first = block * REGISTER_BITS
             stop = min(first + REGISTER_BITS, len(sizes))
-            most, worst = min(size, int(sizes[stop - 1])), limit(hits, row)
+            most, worst = min(size, int(sizes[stop - 1])), limit_from(hits, row, lowest[block])
             needed = _needed(match, worst, size, int(sizes[first]), most, needed)
             if needed > most:
-                if is_up and sizes[first] >= size:
-                    up = len(most_rare)
-                elif not is_up:
-                    down = -1
+                # A farther block may have lower positions, and so win a tie that this one loses.
+                if _key(match, most, size, max(sizes[first], most)) > limit(hits, row):
+                    up = len(most_rare) if is_up and sizes[first] >= size else up
+                    down = down if is_up else -1
                 continue
             if needed - most_rare[block] > frequents:
                 continue

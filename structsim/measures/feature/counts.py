@@ -7,10 +7,10 @@ import numpy as np
 
 from structsim.compiled.hashing import combined
 from structsim.compiled.jit import jit
+from structsim.compiled.numbering import Numbering
 from structsim.data.collection import UNUSABLE, first_unusable
 from structsim.data.ragged import Array, Selection, check_offsets, offsets_of, select, sizes_of
 from structsim.engine.machine import require_memory
-from structsim.measures.feature.numbering import Numbering
 
 
 @dataclass(frozen=True)
@@ -34,12 +34,13 @@ class Counts:
         Each counts once, or by its weight, which must not be negative.
         """
         ids, offsets = np.ascontiguousarray(ids, np.uint64), np.ascontiguousarray(offsets, np.int64)
-        weights = np.ones(len(ids), np.uint8) if weights is None else np.array(weights, np.float64)
         check_offsets(offsets, len(ids))
-        if ids.ndim != 1 or weights.shape != ids.shape:
+        if weights is not None:
+            weights = np.array(weights, np.float64)
+            if first_unusable(weights) is not None or np.count_nonzero(weights < 0):
+                raise ValueError(f"a feature's weight must not be negative, {UNUSABLE}")
+        if ids.ndim != 1 or (weights is not None and weights.shape != ids.shape):
             raise ValueError("ids and weights must be flat, and equally long")
-        if first_unusable(weights) is not None or weights.min(initial=0) < 0:
-            raise ValueError(f"a feature's weight must not be negative, {UNUSABLE}")
         numbering = Numbering(len(ids))
         columns = numbering.add(ids)
         return _summed(offsets, columns, weights, numbering.finish())
@@ -111,10 +112,14 @@ class Counts:
 
     @property
     def is_binary(self) -> bool:
-        return bool(self.values.dtype == np.uint8)
+        return self.values.itemsize == 1
+
+    @property
+    def is_whole(self) -> bool:
+        return self.is_binary or np.array_equal(self.values, np.rint(self.values))
 
     def presence(self) -> "Counts":
-        return replace(self, values=np.ones(len(self.values), np.uint8))
+        return Counts(self.offsets, self.columns, np.ones(len(self.values), np.uint8), self.ids)
 
     def row_sums(self, squared: bool = False) -> Array:
         if self.is_binary:
@@ -127,14 +132,13 @@ class Counts:
         return len(self.offsets) - 1
 
 
-def _summed(offsets: Array, columns: Array, weights: Array, ids: Array) -> Counts:
-    new_offsets = np.zeros(len(offsets), np.int64)
+def _summed(offsets: Array, columns: Array, weights: Array | None, ids: Array) -> Counts:
+    new_offsets, totals = np.zeros(len(offsets), np.int64), np.zeros(len(ids))
     new_columns, values = np.empty(len(columns) + 1, np.uint32), np.empty(len(columns))
-    _sum_repeats(offsets, columns, weights, np.zeros(len(ids)), new_offsets, new_columns, values)
-    size = new_offsets[-1]
-    with np.errstate(over="ignore"):
-        narrow = values[:size].astype(np.float32)
-    kept = narrow if (narrow == values[:size]).all() else values[:size].copy()
+    size, is_narrow = _sum_repeats(
+        offsets, columns, weights, totals, new_offsets, new_columns, values
+    )
+    kept = values[:size].astype(np.float32 if is_narrow else np.float64)
     return Counts(new_offsets, new_columns[:size].copy(), kept, ids)
 
 
@@ -142,26 +146,27 @@ def _summed(offsets: Array, columns: Array, weights: Array, ids: Array) -> Count
 def _sum_repeats(
     offsets: Array,
     columns: Array,
-    weights: Array,
+    weights: Array | None,
     totals: Array,
     new_offsets: Array,
     new_columns: Array,
     values: Array,
-) -> None:
-    size = 0
+) -> tuple[int, bool]:
+    """Returns how many entries are left, and whether float32 holds them all exactly."""
+    size, is_narrow = 0, True
     for row in range(len(offsets) - 1):
-        row_columns = columns[offsets[row] : offsets[row + 1]]
-        row_weights = weights[offsets[row] :]
-        for entry in range(len(row_columns)):
-            column = row_columns[entry]
+        for entry in range(np.uint64(offsets[row]), np.uint64(offsets[row + 1])):
+            column, weight = columns[entry], 1.0 if weights is None else weights[entry]
             # Branch-free: the column is always written, and kept only at its first occurrence.
             new_columns[size] = column
-            size += (totals[column] == 0) & (row_weights[entry] > 0)
-            totals[column] += row_weights[entry]
-        for entry in range(new_offsets[row], size):
-            values[entry] = totals[new_columns[entry]]
-            totals[new_columns[entry]] = 0
+            size += (totals[column] == 0) & (weight > 0)
+            totals[column] += weight
+        for kept in range(new_offsets[row], size):
+            total = values[kept] = totals[new_columns[kept]]
+            totals[new_columns[kept]] = 0
+            is_narrow &= np.float32(total) == total
         new_offsets[row + 1] = size
+    return size, is_narrow
 
 
 @jit

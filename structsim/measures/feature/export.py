@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy.typing import DTypeLike
 
+from structsim.compiled.numbering import Numbering
 from structsim.data.collection import Collection
 from structsim.data.ragged import Array, batches
 from structsim.engine.sinks import float_type
@@ -16,7 +17,6 @@ from structsim.measures.base import Measure
 from structsim.measures.derived import Normalized
 from structsim.measures.feature.counts import Counts
 from structsim.measures.feature.measure import OCCURRENCES_PER_BATCH, FeatureMeasure
-from structsim.measures.feature.numbering import Numbering
 from structsim.messages import counted
 
 if TYPE_CHECKING:
@@ -100,9 +100,9 @@ def features(
         used = np.bincount(counts.columns, minlength=len(counts.ids)) > 0
         columns = Columns(np.sort(counts.ids[used]), counter, items)
     values = (counts.unit_rows() if scaled else counts).values
-    numbering = Numbering(len(columns) + len(counts.ids))
+    numbering = Numbering(len(columns))
     numbering.add(columns.ids)
-    places = numbering.add(counts.ids)[counts.columns]
+    places = numbering.find(counts.ids)[counts.columns]
     kept = np.flatnonzero(places < len(columns))
     # scikit-learn's linear models take only 32-bit indices.
     index = np.int32 if max(len(kept), len(columns)) < 2**31 else np.int64

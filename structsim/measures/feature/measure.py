@@ -5,17 +5,19 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Generic
 
+import numpy as np
+
 from structsim.data.ragged import Array, batches, sizes_of
 from structsim.engine.contract import Comparison, Index
 from structsim.engine.workers import Workers
 from structsim.measures.base import Items, Measure, sides
-from structsim.measures.comparisons import Mapped
+from structsim.measures.comparisons import Rescaled
 from structsim.measures.derived import Complement
 from structsim.measures.feature.counts import Counts
 from structsim.measures.feature.index import FeatureIndex
 from structsim.measures.feature.matches import MATCHES
 from structsim.measures.feature.places import Places
-from structsim.measures.feature.product import Product
+from structsim.measures.feature.product import product_of
 from structsim.messages import check_choice
 
 # So many occurrences, and the table that tallies them, stay in cache.
@@ -90,30 +92,41 @@ class FeatureMeasure(Measure, _Matched, Generic[Items]):
     def count_all(self, items: Items, workers: Workers) -> Counts:
         """``count``, in batches on the workers."""
         occurrences = self.occurrences(items)
+        if (total := np.add.reduce(occurrences)) <= OCCURRENCES_PER_BATCH:
+            return self.count(items)
         parts = workers.map(
             lambda batch: self.count(items.part(batch)),
             batches(occurrences, OCCURRENCES_PER_BATCH),
             label="counting features",
-            seconds=occurrences.sum() * _SECONDS_PER_OCCURRENCE,
+            seconds=total * _SECONDS_PER_OCCURRENCE,
         )
         return Counts.concatenate(parts)
 
     def compare(self, x: Items, y: Items | None, workers: Workers) -> Comparison:
         self.check_items(x, x if y is None else y)
-        counts = Counts.concatenate([self.counts_of(items, workers) for items in sides(x, y)])
-        return self.matched(self.product(counts, len(x), workers), workers)
+        return self.compare_counts([self.counts_of(side, workers) for side in sides(x, y)], workers)
+
+    def compare_counts(self, counts: list[Counts], workers: Workers) -> Comparison:
+        """``compare``, from each side's counts. The list is emptied."""
+        rows = len(counts[0])
+        return self.matched(self.product(Counts.concatenate(counts), rows, workers), workers)
+
+    @property
+    def compares_counts(self) -> bool:
+        """Whether it always lists its features, for want of a better way to compare items."""
+        return type(self).compare is FeatureMeasure.compare
 
     def index(self, items: Items, workers: Workers) -> Index:
-        if type(self).compare is not FeatureMeasure.compare:  # it has a better way than counting
-            return super().index(items, workers)
-        return FeatureIndex(self, items, workers)
+        if self.compares_counts:
+            return FeatureIndex(self, items, workers)
+        return super().index(items, workers)
 
     def product(self, counts: Counts, x_items: int, workers: Workers) -> Comparison:
-        return Product(counts, x_items, MATCHES[self.match].take_minimum, workers)
+        return product_of(counts, x_items, MATCHES[self.match].take_minimum, workers)
 
     def matched(self, product: Comparison, workers: Workers) -> Comparison:
         ratio = MATCHES[self.match].ratio
-        return product if ratio is None else Mapped(product, ratio, product.self_values(workers))
+        return product if ratio is None else Rescaled(product, ratio, product.self_values(workers))
 
     def counts_of(self, items: Items, workers: Workers) -> Counts:
         """``count_all``, and a note on any items that have no features."""

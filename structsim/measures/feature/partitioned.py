@@ -4,7 +4,7 @@ A share's table stays in cache, and an occurrence takes only its 8-byte id until
 """
 
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Sequence, Sized
 from typing import NamedTuple
 
 import numpy as np
@@ -30,8 +30,12 @@ class Piece(NamedTuple):
     ids: Callable[[], Array]
 
 
-def suits(occurrences: int, items: int, cells: int) -> bool:
-    return occurrences >= max(_FEWEST_OCCURRENCES, _FEWEST_PER_ITEM * items, 4 * cells)
+def suits(occurrences: int, collections: Sequence[Sized]) -> bool:
+    return (
+        occurrences >= _FEWEST_OCCURRENCES
+        and occurrences >= _FEWEST_PER_ITEM * sum(map(len, collections))
+        and occurrences >= 4 * len(collections[0]) * len(collections[-1])
+    )
 
 
 def partitioned_product(

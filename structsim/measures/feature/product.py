@@ -11,7 +11,7 @@ from structsim.compiled.jit import jit
 from structsim.data.ragged import Array
 from structsim.engine.contract import Comparison
 from structsim.engine.workers import Workers
-from structsim.measures.feature import bit_layout, dense_layout
+from structsim.measures.feature import bit_layout, dense_layout, direct
 from structsim.measures.feature.counts import Counts
 from structsim.measures.feature.grouping import UNUSED, split_columns
 from structsim.measures.feature.sparse_layout import SparseLayout
@@ -29,13 +29,23 @@ _MOST_DENSE_BYTES = 2**29
 _SPARSE, _BITS, _FIRST_DENSE = UNUSED + 1, UNUSED + 2, UNUSED + 3
 
 
+def product_of(counts: Counts, x_items: int, take_minimum: bool, workers: Workers) -> Comparison:
+    """``counts`` holds x's items and then y's. If it holds only ``x_items``, y is x."""
+    items = len(counts)
+    y_items = items - x_items or items
+    if not direct.suits(min(x_items, y_items), max(x_items, y_items), len(counts.columns)):
+        return Product(counts, x_items, take_minimum, workers)
+    if x_items == items:
+        return direct.DirectProduct(counts, counts, take_minimum)
+    x, y = counts.rows(slice(0, x_items)), counts.rows(slice(x_items, items))
+    return direct.DirectProduct(x, y, take_minimum)
+
+
 class _Layout(Protocol):
     def add(self, rows: slice, columns: slice, tile: Array) -> None: ...
 
 
 class Product(Comparison):
-    """``counts`` holds x's items and then y's. If it holds only ``x_items``, y is x."""
-
     def __init__(self, counts: Counts, x_items: int, take_minimum: bool, workers: Workers) -> None:
         self._symmetric = x_items == len(counts)
         self._x = slice(0, x_items)

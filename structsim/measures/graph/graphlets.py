@@ -13,7 +13,7 @@ from structsim.data.graphs import Graphs
 from structsim.data.ragged import Array, item_sums, owners, sizes_of
 from structsim.measures.feature.counts import Counts
 from structsim.measures.feature.measure import FeatureMeasure
-from structsim.measures.graph.algorithms.views import Adjacency, simple
+from structsim.measures.graph.algorithms.views import simple_neighbours
 from structsim.messages import check_integer, quoted
 
 _MOST_STEPS = 1e12
@@ -56,8 +56,8 @@ class Graphlets(FeatureMeasure[Graphs]):
         return np.array(steps / 4 + items.sizes)
 
     def count(self, items: Graphs) -> Counts:
-        graphs = simple(items.arrays)
-        starts, targets, _ = Adjacency.of(graphs)
+        graphs = items.arrays
+        starts, targets = simple_neighbours(graphs)
         degrees, graph_of = sizes_of(starts), owners(graphs.node_offsets)
         # With hubs as roots, the node that is added last, and most often, has few neighbours.
         ranks = np.arange(len(degrees)) - degrees * len(degrees)

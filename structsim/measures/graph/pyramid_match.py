@@ -9,15 +9,14 @@ from structsim.compiled.hashing import combined
 from structsim.data.graph_arrays import GraphArrays
 from structsim.data.graphs import Graphs
 from structsim.data.labels import label_names
-from structsim.data.ragged import Array, owners, sizes_of
-from structsim.engine.machine import require_memory
+from structsim.data.ragged import Array
 from structsim.measures.feature.counts import Counts
 from structsim.measures.feature.measure import FeatureMeasure
 from structsim.measures.feature.places import Places
-from structsim.measures.graph.algorithms.views import edge_weights, node_hashes, undirected
+from structsim.measures.graph.algorithms.eigenvectors import spectral_coordinates
+from structsim.measures.graph.algorithms.views import node_hashes
 from structsim.messages import check_flag, check_integer
 
-_EQUAL_EIGENVALUES = 1e-8
 # Coordinates such as 1/2 lie exactly on a cell's edge, and must not fall either way by rounding.
 _NUDGE = 1e-6
 
@@ -54,11 +53,10 @@ class PyramidMatch(FeatureMeasure[Graphs]):
             x.check_labels_match(y, "node")
 
     def occurrences(self, items: Graphs) -> Array:
-        size = int(items.sizes.max(initial=0))
-        require_memory(
-            40 * size**2, f"the eigenvectors of {size:,} nodes", "choose another measure"
+        sizes = items.sizes
+        return np.array(
+            sizes * (self.dimensions * (self.levels + 1) + sizes.clip(max=2000) ** 2 // 100)
         )
-        return np.array(items.sizes * self.dimensions * (self.levels + 1) + items.sizes**3 // 100)
 
     def count(self, items: Graphs) -> Counts:
         nodes, _, _, ids = self._cells(items.arrays)
@@ -84,7 +82,7 @@ class PyramidMatch(FeatureMeasure[Graphs]):
 
     def _cells(self, graphs: GraphArrays) -> tuple[Array, Array, Array, Array]:
         """For each coordinate: its node, its axis, and its cell and feature id at each level."""
-        coordinates = _coordinates(graphs, self.dimensions)
+        coordinates = spectral_coordinates(graphs, self.dimensions)
         nodes, axes = np.nonzero(coordinates >= 0)
         counts = 2 ** np.arange(self.levels + 1)
         cells = np.minimum(
@@ -92,32 +90,3 @@ class PyramidMatch(FeatureMeasure[Graphs]):
         )
         lines = combined(node_hashes(graphs, self.labels)[nodes], axes)
         return nodes, axes, cells, combined(cells + counts, lines[:, None])
-
-
-def _coordinates(graphs: GraphArrays, dimensions: int) -> Array:
-    """A row for each node, with -1 on the axes that a small graph lacks."""
-    sizes, graph_of = sizes_of(graphs.node_offsets), owners(graphs.node_offsets)
-    sources, targets, edges = undirected(graphs).arcs()
-    owner, weights = graph_of[sources], edge_weights(graphs)[edges]
-    sources, targets = sources - graphs.node_offsets[owner], targets - graphs.node_offsets[owner]
-    coordinates = np.full((len(graph_of), dimensions), -1.0)
-    # Graphs of one size go to LAPACK together.
-    for size in np.unique(sizes[sizes > 0]).tolist():
-        members, arcs = np.flatnonzero(sizes == size), sizes[owner] == size
-        cells = (np.searchsorted(members, owner[arcs]) * size + sources[arcs]) * size + targets[
-            arcs
-        ]
-        matrices = np.bincount(cells, -weights[arcs], len(members) * size**2).reshape(
-            -1, size, size
-        )
-        values, vectors = np.linalg.eigh(matrices)
-        steps = np.diff(values, prepend=values[:, :1]) > _EQUAL_EIGENVALUES * abs(values).max(
-            1, keepdims=True
-        )
-        spaces = steps.cumsum(axis=1)
-        shared = spaces[:, :, None] == spaces[:, None, :dimensions]
-        squares = vectors**2 @ (shared / shared.sum(axis=1, keepdims=True))
-        coordinates[sizes[graph_of] == size, :size] = np.sqrt(squares).reshape(
-            len(members) * size, -1
-        )
-    return coordinates

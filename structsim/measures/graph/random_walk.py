@@ -12,7 +12,7 @@ from structsim.engine.contract import Comparison
 from structsim.engine.workers import Workers
 from structsim.measures.base import sides
 from structsim.measures.feature.counts import Counts
-from structsim.measures.feature.product import Product
+from structsim.measures.feature.product import product_of
 from structsim.measures.graph.algorithms import walks
 from structsim.measures.graph.algorithms.radius import spectral_radii
 from structsim.measures.pair import PairMeasure, Prepared
@@ -56,6 +56,10 @@ class RandomWalk(PairMeasure[Graphs]):
         """Negative weights too: a term is an inner product of summed weights by label sequence."""
         return True
 
+    @property
+    def can_diverge(self) -> bool:
+        return self.steps is None
+
     def resolved(self, reference: Any, workers: Workers | None = None) -> Self:
         resolved = super().resolved(reference, workers)
         if self.decay == "auto":
@@ -75,7 +79,7 @@ class RandomWalk(PairMeasure[Graphs]):
         # Without labels, the product's walks are the two graphs' walks multiplied.
         counts = [walks.count_alone(each, float(self.decay), self.steps) for each in graphs]
         if all(each is not None for each in counts):
-            return Product(_as_features(counts), len(x), False, workers)
+            return product_of(_as_features(counts), len(x), False, workers)
         self._check_converges(collections)
         return _Checked(self, super().compare(x, y, workers), collections)
 

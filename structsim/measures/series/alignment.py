@@ -1,11 +1,13 @@
 """What the measures that align two series share: preparing them, and choosing a way through."""
 
+import itertools
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from structsim.data.ragged import Array, select, sizes_of
+from structsim.compiled.jit import jit
+from structsim.data.ragged import Array
 from structsim.data.series import Series
 from structsim.measures.series.diagonals import diagonal_pairs
 from structsim.measures.series.rules import LANES
@@ -17,22 +19,29 @@ NO_BAND = 2**40
 _FEWEST_DIAGONAL_CELLS = 2**12
 
 
-@dataclass(frozen=True)
+@dataclass
 class Aligned:
-    """Series with their radii, of which a pair takes the larger; and each one's own last cell."""
+    """Series with their radii, of which a pair takes the larger; and each one's own last cell.
+
+    A part keeps all the values, so its offsets need not start at 0.
+    """
 
     values: Array
     offsets: Array
     radii: Array
-    own: Array
+    own: Any = None
 
     def part(self, items: slice) -> "Aligned":
-        offsets, points = select(self.offsets, items)
-        return Aligned(self.values[points], offsets, self.radii[items], self.own[:, items])
+        offsets, own = self.offsets[items.start : items.stop + 1], self.own
+        return Aligned(self.values, offsets, self.radii[items], own if own is None else own[items])
 
     @property
     def side(self) -> tuple[Array, Array, Array]:
         return self.values, self.offsets, self.radii
+
+    @property
+    def points(self) -> int:
+        return int(self.offsets[-1] - self.offsets[0])
 
     def __len__(self) -> int:
         return len(self.radii)
@@ -42,13 +51,14 @@ def last_cells(
     rule: Any, x: Aligned, y: Aligned, root: bool = False, steepness: float | None = None
 ) -> Array:
     """``[part, row, column]``. Each of the two ways gives the same bits."""
-    if len(y) < min(len(x), LANES):
+    rows, columns = len(x), len(y)
+    if columns < min(rows, LANES):
         return last_cells(rule, y, x, root, steepness).transpose(0, 2, 1)
-    cells = len(x.values) * len(y.values) / (len(x) * len(y))
-    if 2 * len(y) > LANES or cells < _FEWEST_DIAGONAL_CELLS:
+    count = rows * columns
+    if count > 1 and (2 * columns > LANES or x.points * y.points < count * _FEWEST_DIAGONAL_CELLS):
         return sweep_pairs(rule, x.side, y.side, root, steepness)
-    pairs = np.argwhere(np.ones((len(x), len(y)), bool))
-    return diagonal_pairs(rule, x.side, y.side, pairs, root, steepness).reshape(-1, len(x), len(y))
+    pairs = np.array(list(itertools.product(range(rows), range(columns))))
+    return diagonal_pairs(rule, x.side, y.side, pairs, root, steepness).reshape(-1, rows, columns)
 
 
 def check_band(radius: int | None, window: float | None) -> None:
@@ -67,26 +77,38 @@ def check_band(radius: int | None, window: float | None) -> None:
 def radii_of(lengths: Array, radius: int | None, window: float | None) -> Array:
     if window is not None:
         # 0.07 × 100 is a hair above 7 in floating point.
-        return np.ceil(float(window) * lengths * (1 - 1e-14)).astype(np.int64)
-    return np.full(len(lengths), NO_BAND if radius is None else min(radius, NO_BAND))
+        return np.ceil(float(window) * (1 - 1e-14) * lengths).astype(np.int64)
+    radii = np.empty(len(lengths), np.int64)
+    radii.fill(NO_BAND if radius is None else min(radius, NO_BAND))
+    return radii
 
 
 def cells_per_pair(x: Series, y: Series, radius: int | None, window: float | None) -> float:
-    shorter, longer = sorted(len(series.values) / len(series) for series in (x, y))
-    band = 2 * radii_of(np.array([longer]), radius, window)[0] + 1 + longer - shorter
-    return float(shorter * min(longer, band))
+    """Roughly, for series of the mean lengths."""
+    shorter, longer = sorted([len(x.values) / len(x), len(y.values) / len(y)])
+    reach = radius if radius is not None else longer * (1 if window is None else window)
+    return shorter * min(longer, 2 * min(reach, NO_BAND) + 1 + longer - shorter)
 
 
 def z_normalized(series: Series) -> Series:
     """Each channel of each series with mean 0 and variance 1; or all 0, if it is constant."""
-    starts, sizes = series.offsets[:-1], sizes_of(series.offsets)
+    values = np.empty_like(series.values)
+    _z_normalize(series.values, series.offsets, values)
+    return series.changed(values=values)
 
-    def spread(values: Array) -> Array:
-        return np.repeat(values, sizes, axis=0)
 
-    values = series.values - spread(series.values[starts])
-    values -= spread(np.add.reduceat(values, starts) / sizes[:, None])
-    deviations = np.sqrt(np.add.reduceat(values**2, starts) / sizes[:, None])
-    return series.with_values(
-        values / spread(np.where(deviations > 0, deviations, 1)), series.offsets
-    )
+@jit
+def _z_normalize(values: Array, offsets: Array, scores: Array) -> None:
+    for item in range(len(offsets) - 1):
+        for channel in range(values.shape[1]):
+            own = values[offsets[item] : offsets[item + 1], channel]
+            # From the first point, so that a constant series becomes exactly 0.
+            mean = squares = 0.0
+            for value in own:
+                mean += value - own[0]
+            mean /= len(own)
+            for value in own:
+                squares += (value - own[0] - mean) ** 2
+            deviation = np.sqrt(squares / len(own)) or 1.0
+            for point in range(len(own)):
+                scores[offsets[item] + point, channel] = (own[point] - own[0] - mean) / deviation

@@ -10,7 +10,7 @@ import numpy as np
 
 from structsim.compiled.jit import inline, jit
 from structsim.compiled.lanes import load, multiply_add, splat, square_root
-from structsim.data.ragged import Array
+from structsim.data.ragged import Array, longest_of
 from structsim.measures.series.rules import (
     LANES,
     REGISTERS,
@@ -37,7 +37,7 @@ def diagonal_pairs(
     rule: Any, x: Any, y: Any, pairs: Array, root: bool, steepness: float | None
 ) -> Array:
     """The last cells of some (row, column) pairs, as ``[part, pair]``."""
-    longest = max(int(np.diff(side[1]).max()) for side in (x, y))
+    longest = max(longest_of(x[1]), longest_of(y[1]))
     cells = np.empty((len(rule.start), len(pairs)))
     points, ring, weights = room_for(rule, longest, x[0].shape[1], steepness)
     _fill(rule, x, y, np.ascontiguousarray(pairs), root, steepness, points, ring, weights, cells)

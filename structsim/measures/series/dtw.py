@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from structsim.data.ragged import Array
+from structsim.compiled.jit import jit
+from structsim.data.ragged import Array, longest_of
 from structsim.data.series import Series
 from structsim.engine.contract import Index
 from structsim.engine.workers import Workers
@@ -22,6 +23,8 @@ from structsim.measures.series.alignment import (
 from structsim.measures.series.path import warping_path
 from structsim.measures.series.rules import Least
 from structsim.messages import check_choice, check_flag, check_positive, quoted
+
+_LEAST = Least()
 
 
 @dataclass
@@ -60,10 +63,10 @@ class DTW(Distance[Series]):
     def prepare(self, items: Series, workers: Workers) -> Aligned:
         series = self._changed(z_normalized(items) if self.z_normalize else items)
         radii = radii_of(series.sizes, self.radius, self.window)
-        return Aligned(series.values, series.offsets, radii, np.zeros((1, len(series))))
+        return Aligned(series.values, series.offsets, radii)
 
     def pairs(self, x: Aligned, y: Aligned) -> Array:
-        costs: Array = last_cells(Least(), x, y, self.cost != "squared", self._steepness)[0]
+        costs: Array = last_cells(_LEAST, x, y, self.cost != "squared", self._steepness)[0]
         return np.sqrt(costs, out=costs) if self.cost == "squared" else costs
 
     def index(self, items: Series, workers: Workers) -> Index:
@@ -130,7 +133,7 @@ class WeightedDTW(DTW):
 
     def _changed(self, series: Series) -> Series:
         # Near the diagonal the weights would all underflow, and every distance be 0.
-        if self.g * (longest := series.sizes.max(initial=0)) > 1200:
+        if self.g * (longest := longest_of(series.offsets)) > 1200:
             raise ValueError(
                 f"g={self.g} is too steep for {longest:,} points: use at most {1200 / longest:.2g}"
             )
@@ -138,12 +141,22 @@ class WeightedDTW(DTW):
 
 
 def _slopes(series: Series) -> Series:
-    for short in np.flatnonzero(series.sizes < 3):
+    for short in (series.sizes < 3).nonzero()[0]:
         raise ValueError(
             f"item {quoted(series.ids[short])} has fewer than the 3 points that a slope needs: "
             "drop it"
         )
-    values, ends = series.values, series.offsets[1:-1]
-    slopes = (values[1:-1] - values[:-2] + (values[2:] - values[:-2]) / 2) / 2
-    slopes = np.delete(slopes, np.concatenate([ends - 2, ends - 1]), axis=0)
-    return series.with_values(slopes, series.offsets - 2 * np.arange(len(series) + 1))
+    offsets = series.offsets - np.arange(0, 2 * len(series.offsets), 2)
+    slopes = np.empty((offsets[-1], series.channels))
+    _fill_slopes(series.values, offsets, slopes)
+    return series.changed(values=slopes, offsets=offsets)
+
+
+@jit
+def _fill_slopes(values: Array, offsets: Array, slopes: Array) -> None:
+    for item in range(len(offsets) - 1):
+        points = values[2 * item :]
+        for i in range(offsets[item], offsets[item + 1]):
+            for channel in range(values.shape[1]):
+                first, second, third = points[i : i + 3, channel]
+                slopes[i, channel] = (second - first + (third - first) / 2) / 2

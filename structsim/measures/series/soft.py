@@ -7,9 +7,11 @@ from typing import Any, Self
 
 import numpy as np
 
-from structsim.data.ragged import Array, batches, sizes_of
+from structsim.compiled.jit import jit
+from structsim.data.ragged import Array, sizes_of
 from structsim.data.series import Series
 from structsim.engine.workers import Workers
+from structsim.measures.base import size_range
 from structsim.measures.pair import PairMeasure
 from structsim.measures.series.alignment import (
     Aligned,
@@ -25,6 +27,7 @@ from structsim.measures.vector.folding import Squares, fold_pairs
 from structsim.messages import check_flag, check_positive, is_auto
 
 _SECONDS_PER_CELL = 1.2e-9
+_BATCH_SECONDS = 0.01
 _SAMPLED_POINTS = 300
 _MOST_SORTED_POINTS = 200_000
 
@@ -48,43 +51,38 @@ class _AllAlignments(PairMeasure[Series], _Options):
 
     def prepare(self, items: Series, workers: Workers) -> Aligned:
         series, radii = self._changed(items), radii_of(items.sizes, self.radius, self.window)
-        plain = Aligned(series.values, series.offsets, radii, np.empty((0, len(series))))
-        seconds = _SECONDS_PER_CELL * items.sizes * np.minimum(items.sizes, 2 * radii + 1)
-        cells = workers.map(
-            lambda batch: self._own_sums(plain.part(batch)),
-            batches(seconds, 0.01),
-            label="normalising",
-            seconds=seconds.sum(),
+        aligned, seconds = (
+            Aligned(series.values, series.offsets, radii),
+            self.seconds_per_pair(items, items),
         )
-        return Aligned(*plain.side, np.concatenate(cells, axis=1))
+        step = int(_BATCH_SECONDS / seconds) + 1
+        parts = workers.map(
+            lambda start: self._own_sums(aligned.part(slice(start, start + step))),
+            range(0, len(items), step),
+            label="normalising",
+            seconds=seconds * len(items) ** 2,  # what one series with all the points would take
+        )
+        aligned.own = np.concatenate(parts)
+        return aligned
 
     def _own_sums(self, x: Aligned) -> Array:
-        pairs = np.arange(len(x)).repeat(2).reshape(-1, 2)
-        [sums] = diagonal_pairs(DampedPaths(*self._rule[:2]), x.side, x.side, pairs, False, None)
-        return self._widened(sums, x, x, pairs)
-
-    def _widened(self, sums: Array, x: Aligned, y: Aligned, pairs: Array) -> Array:
-        """Damped sums as mantissas and exponents. Those too small to trust are done again."""
-        cells, redone = np.array(np.frexp(sums), float), np.flatnonzero(sums < TRUSTED)
-        if len(redone):
-            rows, columns = pairs[redone].T
-            if 3 * len(redone) > len(x) * len(y):
-                wide = last_cells(self._rule, x, y)[:, rows, columns]
-            else:
-                wide = diagonal_pairs(self._rule, x.side, y.side, pairs[redone], False, None)
-            steps = sizes_of(x.offsets)[rows] + sizes_of(y.offsets)[columns]
-            rest, whole = np.modf(steps * math.log2(DAMPING))
-            cells[:, redone] = wide[0] * np.exp2(rest), wide[1] + whole
+        rule, pairs = self._rule, np.arange(len(x)).repeat(2).reshape(-1, 2)
+        sums = diagonal_pairs(DampedPaths(*rule[:2]), x.side, x.side, pairs, False, None)[0]
+        cells = np.empty((len(x), 2))
+        if _split(sums, cells):
+            redone = np.flatnonzero(sums < TRUSTED)
+            cells[redone] = _wide_sums(rule, x, x, redone, redone)
         return cells
 
     def _log2_cosines(self, x: Aligned, y: Aligned) -> Array:
-        """The exponents are subtracted apart from the mantissas, and so without rounding."""
-        [sums] = last_cells(DampedPaths(*self._rule[:2]), x, y)
-        cells = self._widened(sums.ravel(), x, y, np.argwhere(np.ones(sums.shape, bool)))
-        mantissas, exponents = cells.reshape(2, *sums.shape)
-        logarithms: Array = np.log2(mantissas**2 / (x.own[0, :, None] * y.own[0])) / 2
-        logarithms += exponents - (x.own[1, :, None] + y.own[1]) / 2
-        return logarithms.clip(max=0)
+        rule = self._rule
+        sums = last_cells(DampedPaths(*rule[:2]), x, y).ravel()
+        cells, logarithms = np.empty((len(sums), 2)), np.empty((len(x), len(y)))
+        if _split(sums, cells):
+            redone = np.flatnonzero(sums < TRUSTED)
+            cells[redone] = _wide_sums(rule, x, y, *np.divmod(redone, len(y)))
+        _fill_logarithms(cells, x.own, y.own, logarithms)
+        return logarithms
 
     def seconds_per_pair(self, x: Series, y: Series) -> float:
         per_cell = _SECONDS_PER_CELL + 1e-10 * x.channels
@@ -165,13 +163,14 @@ class SoftDTW(_AllAlignments):
         return True
 
     def prepare_sides(self, collections: list[Series], workers: Workers) -> list[Aligned]:
-        lengths = np.concatenate([items.sizes for items in collections])
-        # A pair's band would be wider than its series' own, and the difference fall below 0.
-        if (self.radius, self.window) != (None, None) and lengths.min() < lengths.max():
-            raise ValueError(
-                f"SoftDTW takes a band only on series of one length, and these have "
-                f"{lengths.min():,} to {lengths.max():,} points: drop the band, or use DTW"
-            )
+        if (self.radius, self.window) != (None, None):
+            shortest, longest = size_range(collections)
+            # A pair's band would be wider than its series' own, and the difference fall below 0.
+            if shortest < longest:
+                raise ValueError(
+                    f"SoftDTW takes a band only on series of one length, and these have "
+                    f"{shortest:,} to {longest:,} points: drop the band, or use DTW"
+                )
         return super().prepare_sides(collections, workers)
 
     @property
@@ -183,6 +182,38 @@ class SoftDTW(_AllAlignments):
 
     def own_values(self, x: Aligned) -> Array:
         return np.zeros(len(x))
+
+
+@jit
+def _split(sums: Array, cells: Array) -> int:
+    """Damped sums as mantissas and exponents. Returns how many are too small to trust."""
+    doubtful = 0
+    for pair in range(len(sums)):
+        cells[pair, 0], cells[pair, 1] = math.frexp(sums[pair])
+        doubtful += sums[pair] < TRUSTED
+    return doubtful
+
+
+def _wide_sums(rule: AllPaths, x: Aligned, y: Aligned, rows: Array, columns: Array) -> Array:
+    """Some pairs' damped sums again, in numbers that cannot underflow."""
+    if 3 * len(rows) > len(x) * len(y):
+        wide = last_cells(rule, x, y)[:, rows, columns]
+    else:
+        wide = diagonal_pairs(rule, x.side, y.side, np.column_stack([rows, columns]), False, None)
+    steps = sizes_of(x.offsets)[rows] + sizes_of(y.offsets)[columns]
+    rest, whole = np.modf(steps * math.log2(DAMPING))
+    return np.column_stack([wide[0] * np.exp2(rest), wide[1] + whole])
+
+
+@jit
+def _fill_logarithms(cells: Array, x_own: Array, y_own: Array, logarithms: Array) -> None:
+    """The exponents are subtracted apart from the mantissas, and so without rounding."""
+    for row in range(len(x_own)):
+        for column in range(len(y_own)):
+            mantissa, exponent = cells[row * len(y_own) + column]
+            logarithm = np.log2(mantissa**2 / (x_own[row, 0] * y_own[column, 0])) / 2
+            logarithm += exponent - (x_own[row, 1] + y_own[column, 1]) / 2
+            logarithms[row, column] = min(logarithm, 0.0)
 
 
 def _check_range(name: str, value: float) -> None:

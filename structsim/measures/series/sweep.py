@@ -20,7 +20,7 @@ from structsim.compiled.lanes import (
     store,
     where_less,
 )
-from structsim.data.ragged import Array
+from structsim.data.ragged import Array, longest_of, sizes_of
 from structsim.measures.interleaving import group_size, interleave
 from structsim.measures.series.rules import (
     LANES,
@@ -43,15 +43,15 @@ _STEP_WHILE_ALIVE = 16
 
 def sweep_pairs(rule: Any, x: Any, y: Any, root: bool, steepness: float | None) -> Array:
     """The last cells, as ``[part, row, column]``. A side is its values, offsets and radii."""
-    lengths, channels, parts = np.diff(y[1]), x[0].shape[1], len(rule.start)
+    lengths, channels, parts = sizes_of(y[1]), x[0].shape[1], len(rule.start)
     longest, cells = int(lengths.max()), np.empty((parts, len(x[2]), len(lengths)))
-    reach = 0 if steepness is None else max(longest, int(np.diff(x[1]).max())) + _ROWS
+    reach = 0 if steepness is None else max(longest, longest_of(x[1])) + _ROWS
     _fill(
         rule,
         x,
         y,
         # Series of similar length share the lanes.
-        np.argsort(lengths, kind="stable"),
+        lengths.argsort(kind="stable"),
         root,
         steepness,
         None if steepness is None else aligned_zeros((reach + 1, LANES)),

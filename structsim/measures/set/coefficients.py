@@ -11,6 +11,8 @@ from structsim.measures.feature.counts import Counts
 from structsim.measures.feature.measure import FeatureMeasure
 from structsim.measures.feature.places import Places
 
+_FEW_ELEMENTS = 4096
+
 
 @dataclass
 class _Coefficient(FeatureMeasure[Sets]):
@@ -18,9 +20,8 @@ class _Coefficient(FeatureMeasure[Sets]):
 
     def count(self, items: Sets) -> Counts:
         elements = items.elements
-        if len(elements.value_hashes) > 2 * len(
-            elements.codes
-        ):  # a few items of a large collection
+        # A few items of a large collection would drag all its elements along.
+        if len(elements.value_hashes) > 2 * len(elements.codes) + _FEW_ELEMENTS:
             return Counts.tally(elements.hashes(), items.offsets, items.counts)
         return Counts(items.offsets, elements.codes, items.counts, elements.value_hashes)
 

@@ -63,7 +63,7 @@ class AllSubstrings(PairMeasure[Strings]):
         return self._values(x, None, np.empty((len(x), 1)))[:, 0]
 
     def _values(self, x: Coded, y: Coded | None, values: Array) -> Array:
-        longest, others = int(x.sizes.max()), x if y is None else y
+        longest, others = x.longest, x if y is None else y
         states, letters = 2 * longest + 1, int(np.count_nonzero(np.bincount(x.codes))) + 1
         require_memory(
             states * (8 * letters + 36), f"indexing a string of {longest:,} letters", "split it"
@@ -80,9 +80,9 @@ class AllSubstrings(PairMeasure[Strings]):
 
     def _running_weights(self, longest: int) -> Array:
         """At n, the sum of the weights of the lengths up to n."""
-        lengths = np.arange(longest + 2)
-        inside = (lengths >= self.min_length) & (lengths <= (self.max_length or longest + 1))
-        return np.cumsum(np.where(inside, float(self.decay) ** lengths, 0))
+        weights = float(self.decay) ** np.arange(longest + 2.0)
+        weights[: self.min_length] = weights[min(self.max_length or longest, longest) + 1 :] = 0
+        return np.add.accumulate(weights)
 
     def largest_count(self, x: Strings, y: Strings) -> float:
         return float(max(x.sizes.max(), y.sizes.max())) ** 3 if self.decay == 1 else 0

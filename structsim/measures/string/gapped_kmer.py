@@ -105,6 +105,6 @@ def _estimate_weights(length: int, k: int, letters: int, most: int) -> list[floa
         sum(krawtchouk(degree, distance, length, letters) for degree in range(k + 1))
         for distance in range(length + 1)
     )
-    profile = list(itertools.takewhile(lambda weight: weight > 0, spread))
+    profile = tuple(itertools.takewhile(lambda weight: weight > 0, spread))
     weights = overlap_weights(profile, length, letters, min(most, 2 * len(profile) - 2))
     return [weight / letters ** (2 * length) for weight in weights]

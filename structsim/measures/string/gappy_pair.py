@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from structsim.compiled.hashing import combined
+from structsim.compiled.hashing import combine, mix
+from structsim.compiled.jit import jit
 from structsim.data.ragged import Array
 from structsim.data.strings import Strings
 from structsim.measures.string.letters import require_alphabet
@@ -40,16 +41,14 @@ class GappyPair(WindowMeasure):
     def merges_strands(self, strings: Strings) -> bool:
         return self.canonical
 
-    def widths(self, strings: Strings) -> Array:
-        return 2 * self.k + np.arange(self.gap + 1)
+    def widths(self, strings: Strings) -> list[int]:
+        return list(range(2 * self.k, 2 * self.k + self.gap + 1))
 
     def window_ids(self, codes: Array, strings: Strings) -> Array:
         kmers = np.empty(len(codes), np.uint64)
         kmer_ids(codes, self.k, strings, kmers)
         ids = np.empty((self.gap + 1, len(codes)), np.uint64)
-        for gap, row in enumerate(ids):
-            later = kmers[self.k + gap :]
-            row[: len(later)] = combined(kmers[: len(later)] + np.uint64(gap), later)
+        _pair_ids(kmers, self.k, ids)
         return ids
 
     def covered(self, width: int) -> tuple[int, ...]:
@@ -57,3 +56,11 @@ class GappyPair(WindowMeasure):
 
     def window_name(self, codes: Array, shape: int, strings: Strings) -> str:
         return strings.spell(codes[: self.k]) + "." * shape + strings.spell(codes[-self.k :])
+
+
+@jit
+def _pair_ids(kmers: Array, k: int, ids: Array) -> None:
+    for gap in range(len(ids)):
+        own, later = ids[gap], kmers[k + gap :]
+        for start in range(len(later)):
+            own[start] = combine(mix(kmers[start] + np.uint64(gap)), later[start])

@@ -11,7 +11,6 @@ from structsim.engine.contract import Comparison
 from structsim.engine.workers import Workers
 from structsim.measures.base import Measure
 from structsim.measures.comparisons import Mapped, ZeroDiagonal
-from structsim.measures.derived import ones_for
 from structsim.measures.feature.counts import Counts
 from structsim.measures.string.letters import on_both_strands
 from structsim.measures.string.windows import WindowMeasure, kmer_ids
@@ -30,8 +29,8 @@ class _KmerSets(WindowMeasure):
     def merges_strands(self, strings: Strings) -> bool:
         return on_both_strands(self.both_strands, strings)
 
-    def widths(self, strings: Strings) -> Array:
-        return np.array([self.k])
+    def widths(self, strings: Strings) -> list[int]:
+        return [self.k]
 
     def window_ids(self, codes: Array, strings: Strings) -> Array:
         ids = np.empty((1, len(codes)), np.uint64)
@@ -99,9 +98,9 @@ class Mash(Measure):
 
     def compare(self, x: Any, y: Any | None, workers: Workers) -> Comparison:
         dice = _KmerDice(self.k, self.both_strands).compare(x, y, workers)
-        distances = Mapped(dice, self._change, ones_for(x, y))
+        distances = Mapped(dice, self._change)
         return ZeroDiagonal(distances) if y is None else distances
 
-    def _change(self, tile: Array, *_: Array) -> None:
+    def _change(self, tile: Array) -> None:
         with np.errstate(divide="ignore"):
             np.minimum(np.abs(np.log(tile)) / self.k, 1, out=tile)

@@ -1,11 +1,12 @@
 """What string measures share about alphabets: checks, and the summary of what they skip."""
 
+import functools
 from dataclasses import dataclass
 
 import numpy as np
 
 from structsim.compiled.jit import inline, jit
-from structsim.data.ragged import Array, select, sizes_of
+from structsim.data.ragged import Array, longest_of, select, sizes_of
 from structsim.data.strings import BIOLOGICAL, BREAK, GAPS, Strings, byte_table, translated
 from structsim.messages import counted, notify
 
@@ -37,25 +38,33 @@ def survey(strings: Strings, width: int, keeps_gaps: bool = False, foreign: str 
     ``foreign`` letters count as ambiguous.
     """
     if strings.alphabet == "text":
-        return (strings.sizes - (width - 1)).clip(0)
-    alphabet = BIOLOGICAL[strings.alphabet]
+        return np.asarray(np.maximum(strings.sizes - (width - 1), 0))
+    kinds = translated(strings.values, _kinds(strings.alphabet, keeps_gaps, foreign))
+    kept, found = np.empty(len(strings), np.int64), np.zeros(_BREAK + 1, np.int64)
+    windows = _survey(kinds, strings.offsets, width, kept, found)
+    if np.count_nonzero(found):
+        _report(strings, width, windows, int(kept.sum()), found)
+    return kept
+
+
+@functools.cache
+def _kinds(name: str, keeps_gaps: bool, foreign: str) -> bytes:
+    alphabet = BIOLOGICAL[name]
     kinds = {BREAK: _BREAK} | dict.fromkeys(alphabet.ambiguous + foreign, _AMBIGUOUS)
     kinds |= dict.fromkeys(alphabet.stops, _STOP)
-    kinds |= dict.fromkeys(GAPS, _BREAK if keeps_gaps else _GAP)
-    kept, found = np.zeros(len(strings), np.int64), np.zeros(_BREAK + 1, np.int64)
-    windows = _survey(
-        translated(strings.values, byte_table(kinds)), strings.offsets, width, kept, found
-    )
+    return byte_table(kinds | dict.fromkeys(GAPS, _BREAK if keeps_gaps else _GAP))
+
+
+def _report(strings: Strings, width: int, windows: int, kept: int, found: Array) -> None:
     ambiguous = "ambiguous or masked letter" if strings.skip_masked else "ambiguous letter"
     causes = [(found[_AMBIGUOUS], ambiguous), (found[_STOP], "inner stop")]
     named = " and ".join(counted(count, noun) for count, noun in causes if count)
     notes = [f"dropped {counted(found[_GAP], 'alignment gap')}"] * bool(found[_GAP])
-    if skipped := windows - kept.sum():
+    if skipped := windows - kept:
         some = f"{counted(skipped, f'{width}-mer')} of {windows:,}, for " * (width > 1)
         notes.append(f"skipped {some}{named}")
     if notes:
         notify("; ".join(notes))
-    return kept
 
 
 @jit
@@ -86,7 +95,7 @@ def _ends_here(kinds: Array, place: int) -> bool:
     return place == len(kinds) or bool(kinds[place] == _BREAK)
 
 
-@dataclass(frozen=True)
+@dataclass
 class Coded:
     """Strings whose letters are numbered from 1 to ``letters``, with NO_LETTER for the rest."""
 
@@ -102,6 +111,10 @@ class Coded:
     def sizes(self) -> Array:
         return sizes_of(self.offsets)
 
+    @property
+    def longest(self) -> int:
+        return longest_of(self.offsets)
+
     def part(self, items: slice) -> "Coded":
         offsets, letters = select(self.offsets, items)
         return Coded(self.codes[letters], offsets, self.originals)
@@ -114,12 +127,15 @@ def coded(*collections: Strings) -> list[Coded]:
     """The collections, with one numbering for all."""
     codes, alphabet = [strings.codes() for strings in collections], collections[0].alphabet
     if alphabet == "text":
-        used = np.zeros(max(int(own.max(initial=0)) for own in codes) + 1, bool)
+        is_ascii = all(own.itemsize == 1 for own in codes)
+        used = np.zeros(
+            256 if is_ascii else max(int(own.max(initial=0)) for own in codes) + 1, bool
+        )
         for own in codes:
-            used[own] = True
-        originals = np.flatnonzero(used)
-        numbers = np.cumsum(used).astype(np.uint8 if len(originals) < 256 else np.uint32)
-        codes = [numbers[own] for own in codes]
+            used.put(own, True)
+        [originals] = used.nonzero()
+        numbers = np.add.accumulate(used, dtype=np.uint8 if len(originals) < 256 else np.uint32)
+        codes = [numbers.take(own) for own in codes]
     else:
         originals = np.arange(1, len(BIOLOGICAL[alphabet].letters) + 1)
     return [Coded(own, s.offsets, originals) for own, s in zip(codes, collections, strict=True)]

@@ -42,16 +42,12 @@ class Levenshtein(Distance[Strings]):
         return Prepared(texts, 0, len(items))
 
     def pairs(self, x: Prepared, y: Prepared) -> Array:
-        return fuzz_distances("Levenshtein", x, y, self.relative)
+        from rapidfuzz import distance, process
+
+        metric = distance.Levenshtein
+        scorer = metric.normalized_distance if self.relative else metric.distance
+        rows, columns = x.arrays[x.start : x.stop], y.arrays[y.start : y.stop]
+        return np.asarray(process.cdist(rows, columns, scorer=scorer, dtype=np.float64))
 
     def seconds_per_pair(self, x: Strings, y: Strings) -> float:
         return 2e-8 + 4e-11 * mean_length(x) * mean_length(y)
-
-
-def fuzz_distances(name: str, x: Prepared, y: Prepared, relative: bool) -> Array:
-    from rapidfuzz import distance, process
-
-    metric = getattr(distance, name)
-    scorer = metric.normalized_distance if relative else metric.distance
-    texts = [side.arrays[side.start : side.stop] for side in (x, y)]
-    return np.asarray(process.cdist(*texts, scorer=scorer, dtype=np.float64))

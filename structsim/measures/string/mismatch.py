@@ -26,6 +26,7 @@ _MOST_NEIGHBOURS = 10**8
 _MOST_LISTED_NEIGHBOURS = 10**6
 _MOST_LISTED = 10**11
 _BYTES_PER_FEATURE = 50
+_SECONDS_TO_START_LISTING = 1e-5
 
 
 @dataclass
@@ -57,7 +58,7 @@ class Mismatch(WindowMeasure):
         collections = sides(x, y)
         self.check_items(x, collections[-1])
         letters, most = _LETTERS[x.alphabet], 2 * self.mismatches
-        weights = overlap_weights([1] * (self.mismatches + 1), self.k, letters, most)
+        weights = overlap_weights((1,) * (self.mismatches + 1), self.k, letters, most)
         pairs = WindowPairs(self.k, weights, letters=letters)
         if self.match != "dot" or self._listing_is_faster(collections, pairs):
             for strings in collections:
@@ -70,10 +71,12 @@ class Mismatch(WindowMeasure):
     def _listing_is_faster(self, collections: list[Strings], pairs: WindowPairs) -> bool:
         x, y, neighbours = collections[0], collections[-1], self._neighbours(collections[0])
         words, cells = self._words(x), len(x) * len(y) / (3 - len(collections))
+        if (matching := cells * pairs.seconds_per_pair(x, y)) < _SECONDS_TO_START_LISTING:
+            return False
         features = [min(words, neighbours * mean_length(strings)) for strings in (x, y)]
         per_pair = features[0] * min(2e-9 * features[1] / words, 4e-11 if words < 1e5 else 1)
         listing = 2e-8 * neighbours * sum(len(strings.values) for strings in collections)
-        is_faster = listing + cells * per_pair < cells * pairs.seconds_per_pair(x, y)
+        is_faster = listing + cells * per_pair < matching
         return is_faster and neighbours <= _MOST_LISTED_NEIGHBOURS
 
     def count_all(self, items: Strings, workers: Workers) -> Counts:
@@ -100,8 +103,7 @@ class Mismatch(WindowMeasure):
             )
 
     def _neighbours(self, strings: Strings) -> int:
-        others = _LETTERS[strings.alphabet] - 1
-        return sum(math.comb(self.k, m) * others**m for m in range(self.mismatches + 1))
+        return _count_neighbours(self.k, self.mismatches, _LETTERS[strings.alphabet])
 
     def _words(self, strings: Strings) -> float:
         return float(_LETTERS[strings.alphabet] ** min(self.k, 40))
@@ -115,8 +117,8 @@ class Mismatch(WindowMeasure):
         foreign = BIOLOGICAL[strings.alphabet].letters[_LETTERS[strings.alphabet] :]
         return survey(strings, self.k, foreign=foreign)
 
-    def widths(self, strings: Strings) -> Array:
-        return np.full(self._neighbours(strings), self.k)
+    def widths(self, strings: Strings) -> list[int]:
+        return [self.k] * self._neighbours(strings)
 
     def window_ids(self, codes: Array, strings: Strings) -> Array:
         letters = _LETTERS[strings.alphabet]
@@ -132,6 +134,11 @@ class Mismatch(WindowMeasure):
             shape, place, shift = changes[shape]
             word[place] = (word[place] - 1 + shift) % letters + 1
         return strings.spell(word)
+
+
+@functools.lru_cache
+def _count_neighbours(k: int, mismatches: int, letters: int) -> int:
+    return sum(math.comb(k, m) * (letters - 1) ** m for m in range(mismatches + 1))
 
 
 @functools.lru_cache(maxsize=4)

@@ -43,8 +43,8 @@ def weigh_window_pairs(
     if y is not None and len(y.codes) < min(len(x.codes), 4 * width * REGISTER_BITS):
         return weigh_window_pairs(y, x, width, weights, both_strands).T
     kept = most.bit_length() + 1
-    steps = min((_MOST_WINDOWS_PER_LETTER + 1) * width, int(columns.sizes.max()) + 1)
-    stream = 2 * int(x.sizes.max()) + 2 + steps
+    steps = min((_MOST_WINDOWS_PER_LETTER + 1) * width, columns.longest + 1)
+    stream = 2 * x.longest + 2 + steps
     values = np.zeros((len(x), 1 if y is None else len(y)))
     _fill(
         (x.codes, x.offsets, both_strands),

@@ -52,14 +52,14 @@ class Spectrum(WindowMeasure):
     def merges_strands(self, strings: Strings) -> bool:
         return self.canonical
 
-    def widths(self, strings: Strings) -> Array:
-        return np.arange(self.min_k or self.k, self.k + 1)
+    def widths(self, strings: Strings) -> list[int]:
+        return list(range(self.min_k or self.k, self.k + 1))
 
     def window_ids(self, codes: Array, strings: Strings) -> Array:
-        widths = self.widths(strings).tolist()
+        widths = self.widths(strings)
         ids = np.empty((len(widths), len(codes)), np.uint64)
-        for k, row in zip(widths, ids, strict=True):
-            kmer_ids(codes, k, strings, row)
+        for shape, k in enumerate(widths):
+            kmer_ids(codes, k, strings, ids[shape])
         return ids
 
     def finished(self, counts: Counts) -> Counts:

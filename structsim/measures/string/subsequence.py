@@ -23,6 +23,7 @@ from structsim.messages import check_fraction, check_integer, quoted
 
 _MOST_LISTED = 10**7
 _BYTES_PER_FEATURE = 40
+_SECONDS_TO_START_LISTING = 5e-4
 
 
 @dataclass
@@ -58,8 +59,8 @@ class Subsequence(FeatureMeasure[Strings]):
         return self.min_length or self.length
 
     def check_items(self, x: Strings, y: Strings) -> None:
-        for strings in (x, y) if x.alphabet != "text" else ():
-            for place in np.flatnonzero(strings.values == ord(BREAK)):
+        for strings in sides(x, y) if x.alphabet != "text" else ():
+            for place in (strings.values == ord(BREAK)).nonzero()[0]:
                 raise ValueError(
                     f"item {quoted(strings.ids[owner_of(strings.offsets, place)])} has several "
                     "contigs, which a subsequence would span: compare the contigs, or use Spectrum"
@@ -77,16 +78,20 @@ class Subsequence(FeatureMeasure[Strings]):
         return pairs.compare(x, y, workers)
 
     def _listing_is_faster(self, collections: list[Strings], pairs: SubsequencePairs) -> bool:
-        x, y, letters = collections[0], collections[-1], coded(*collections)[0].letters
-        words, cells = letters**self.length, len(x) * len(y) / (3 - len(collections))
+        x, y = collections[0], collections[-1]
+        cells = len(x) * len(y) / (3 - len(collections))
+        if (matching := cells * pairs.seconds_per_pair(x, y)) < _SECONDS_TO_START_LISTING:
+            return False
+        letters = coded(*collections)[0].letters
+        words = letters**self.length
         features = words * sum(map(len, collections))
         if words > _MOST_LISTED or (
             features > 10**6 and _BYTES_PER_FEATURE * features > available_memory() / 4
         ):
             return False
         steps = sum(len(strings.values) for strings in collections) * words / max(letters, 1)
-        seconds = 1e-3 + 1e-9 * steps + 3e-8 * features + 2e-10 * cells * words
-        return bool(seconds < cells * pairs.seconds_per_pair(x, y))
+        seconds = _SECONDS_TO_START_LISTING + 1e-9 * steps + 3e-8 * features + 2e-10 * cells * words
+        return bool(seconds < matching)
 
     def occurrences(self, items: Strings) -> Array:
         letters = max(coded(items)[0].letters, 1)

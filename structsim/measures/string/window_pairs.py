@@ -1,5 +1,6 @@
 """Kernels that sum a weight over all pairs of windows, by their number of mismatches."""
 
+import functools
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -30,7 +31,7 @@ class WindowPairs(PairMeasure[Strings]):
 
     def prepare_sides(self, collections: list[Strings], workers: Workers) -> list[Coded]:
         prepared = coded(*(strings.ungapped() for strings in collections))
-        for side in prepared if self.letters else ():
+        for side in prepared if self.letters and self.letters < prepared[0].letters else ():
             side.codes[side.codes > self.letters] = NO_LETTER
         return prepared
 
@@ -50,7 +51,8 @@ class WindowPairs(PairMeasure[Strings]):
         return 2e-8 + _SECONDS_PER_WINDOW_PAIR * pairs
 
 
-def overlap_weights(profile: Sequence[int], width: int, letters: int, most: int) -> list[int]:
+@functools.lru_cache
+def overlap_weights(profile: tuple[int, ...], width: int, letters: int, most: int) -> list[int]:
     """For two words m = 0..most apart: the sum over all words of both their weights.
 
     A word that is d away from one of them has the weight ``profile[d]`` for it, or 0 beyond.

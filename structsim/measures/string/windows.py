@@ -9,7 +9,7 @@ import numpy as np
 
 from structsim.compiled.hashing import combine, mix
 from structsim.compiled.jit import jit
-from structsim.data.ragged import Array, offsets_of
+from structsim.data.ragged import Array
 from structsim.data.strings import NO_LETTER, Strings, reverse_complement
 from structsim.engine.contract import Comparison
 from structsim.engine.workers import Workers
@@ -35,8 +35,8 @@ class WindowMeasure(FeatureMeasure[Strings]):
     takes = Strings
 
     @abstractmethod
-    def widths(self, strings: Strings) -> Array:
-        """How many letters each shape spans."""
+    def widths(self, strings: Strings) -> list[int]:
+        """How many letters each shape spans, the narrowest first."""
 
     @abstractmethod
     def window_ids(self, codes: Array, strings: Strings) -> Array:
@@ -57,7 +57,7 @@ class WindowMeasure(FeatureMeasure[Strings]):
 
     def survey(self, strings: Strings) -> Array:
         """Say what is skipped, and return how many of the narrowest windows each item has."""
-        return survey(strings, int(self.widths(strings).min()))
+        return survey(strings, self.widths(strings)[0])
 
     def finished(self, counts: Counts) -> Counts:
         """What is made of the tallies."""
@@ -71,16 +71,18 @@ class WindowMeasure(FeatureMeasure[Strings]):
         return self.finished(Counts.add_pieces(pieces))
 
     def count_all(self, items: Strings, workers: Workers) -> Counts:
-        self.survey(items)
+        if items.alphabet != "text":
+            self.survey(items)
+        if len(items.values) * len(self.widths(items)) <= measure.OCCURRENCES_PER_BATCH:
+            return self.count(items)
         return super().count_all(items, workers)
 
     def compare(self, x: Strings, y: Strings | None, workers: Workers) -> Comparison:
         collections, widths = sides(x, y), self.widths(x)
-        shape, items = (len(x), len(collections[-1])), sum(map(len, collections))
-        occurrences = len(widths) * sum(len(strings.values) for strings in collections)
-        are_few = (4 if x.alphabet == "dna" else 20) ** min(int(widths.max()), 20) < _FEW_FEATURES
-        if are_few or not partitioned.suits(occurrences, items, shape[0] * shape[1]):
+        occurrences = len(widths) * sum([len(strings.values) for strings in collections])
+        if not partitioned.suits(occurrences, collections) or _has_few_features(x, widths):
             return super().compare(x, y, workers)
+        shape, items = (len(x), len(collections[-1])), sum(map(len, collections))
         self.check_items(x, collections[-1])
         for strings in collections:
             self.report_empty(strings, self.survey(strings))
@@ -102,7 +104,7 @@ class WindowMeasure(FeatureMeasure[Strings]):
     def locate(self, items: Strings) -> Iterator[Places]:
         """Positions are those of the ungapped strings."""
         by_steps: dict[tuple[int, ...], list[int]] = {}
-        for shape, width in enumerate(widths := self.widths(items).tolist()):
+        for shape, width in enumerate(widths := self.widths(items)):
             by_steps.setdefault(self.covered(width), []).append(shape)
         for number, (piece, own) in enumerate(self._pieces(items)):
             ids, _, places = self._windows(piece, own)
@@ -126,9 +128,12 @@ class WindowMeasure(FeatureMeasure[Strings]):
     def _pieces(self, strings: Strings, batches: int = 2) -> Iterator[tuple[Strings, int]]:
         """Overlapping stretches, each with how many of its positions start its own windows."""
         strings, widths = strings.ungapped(), self.widths(strings)
-        widest = int(widths.max())
+        widest = widths[-1]
         step = max(batches * measure.OCCURRENCES_PER_BATCH // len(widths), 4 * widest)
-        for start in range(0, max(len(strings.values), 1), step):
+        if len(strings.values) <= step:
+            yield strings, step
+            return
+        for start in range(0, len(strings.values), step):
             yield strings.cropped(start, start + step + widest - 1), step
 
     def _ids(self, piece: Strings, own: int) -> Array:
@@ -136,14 +141,19 @@ class WindowMeasure(FeatureMeasure[Strings]):
 
     def _windows(self, piece: Strings, own: int) -> tuple[Array, Array, Array]:
         """The usable windows' ids, each item's offsets in them, and position × shapes + shape."""
-        codes, widths = self.codes(piece), self.widths(piece)
+        codes, widths = self.codes(piece), np.asarray(self.widths(piece))
         every = self.window_ids(codes, piece)
         if self.merges_strands(piece):
             _merge_strands(every, self.window_ids(reverse_complement(codes), piece), widths)
         ids, places = np.empty(every.size + 1, np.uint64), np.empty(every.size + 1, np.uint32)
-        sizes = np.zeros(len(piece), np.int64)
-        found = _usable(every, codes, piece.offsets, widths, own, ids, places, sizes)
-        return ids[:found], offsets_of(sizes), places[:found]
+        starts = np.zeros(len(piece.offsets), np.int64)
+        found = _usable(every, codes, piece.offsets, widths, own, ids, places, starts)
+        return ids[:found], starts, places[:found]
+
+
+def _has_few_features(strings: Strings, widths: list[int]) -> bool:
+    letters = 4 if strings.alphabet == "dna" else 20
+    return bool(letters ** min(widths[-1], 20) < _FEW_FEATURES)
 
 
 @jit
@@ -164,11 +174,11 @@ def _usable(
     own: int,
     ids: Array,
     places: Array,
-    sizes: Array,
+    starts: Array,
 ) -> int:
     found = 0
-    for item in range(len(sizes)):
-        before, start = found, offsets[item]
+    for item in range(len(starts) - 1):
+        start = offsets[item]
         while start < min(offsets[item + 1], own):
             stop = start
             while stop < offsets[item + 1] and codes[np.uint64(stop)] != NO_LETTER:
@@ -181,7 +191,7 @@ def _usable(
                     run_places[step] = (start + step) * len(widths) + shape
                 found += len(run)
             start = stop + 1
-        sizes[item] = found - before
+        starts[item + 1] = found
     return found
 
 

@@ -40,6 +40,25 @@ def _order_by_source(sources: Array, cursors: Array, order: Array) -> None:
         cursors[sources[arc]] += 1
 
 
+def simple_neighbours(graphs: GraphArrays) -> tuple[Array, Array]:
+    """The ``starts`` and ``targets`` of the ``simple`` graphs, for work that reads no labels."""
+    starts, targets, _ = Adjacency.of(undirected(graphs))
+    _drop_repeats(starts, targets, np.full(len(starts), -1))
+    return starts, targets[: starts[-1]]
+
+
+@jit
+def _drop_repeats(starts: Array, targets: Array, last_source: Array) -> None:
+    size = first = 0
+    for node in range(len(starts) - 1):
+        last_source[node] = node
+        for target in targets[first : starts[node + 1]]:
+            targets[size] = target
+            size += last_source[target] != node
+            last_source[target] = node
+        first, starts[node + 1] = starts[node + 1], size
+
+
 def as_single(graph: Any, like: Graphs | None = None) -> Graphs:
     """One graph, or a collection of just one, as a collection."""
     if isinstance(graph, Graphs) and len(graph) == 1:

@@ -1,0 +1,68 @@
+"""Number 64-bit ids in the order in which they first appear."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from structsim.compiled.hashing import GOLDEN
+from structsim.compiled.jit import inline, jit
+
+Array = NDArray[Any]
+
+
+class Numbering:
+    """A hash table for at most ``capacity`` distinct ids."""
+
+    def __init__(self, capacity: int) -> None:
+        bits = max(4, (3 * capacity // 2).bit_length())
+        self._slots, self._shift = np.zeros(1 << bits, np.uint32), 64 - bits
+        self._distinct, self._found = np.empty(capacity, np.uint64), 0
+
+    def add(self, ids: Array) -> Array:
+        """Each id's number."""
+        numbers = np.empty(len(ids), np.uint32)
+        self._found = _add(ids, self._slots, self._shift, self._distinct, self._found, numbers)
+        return numbers
+
+    def find(self, ids: Array) -> Array:
+        """Each id's number, or the next unused one if it has none."""
+        numbers = np.empty(len(ids), np.uint32)
+        _find(ids, self._slots, self._shift, self._distinct, self._found, numbers)
+        return numbers
+
+    def finish(self) -> Array:
+        """The distinct ids, by number. Nothing can be added afterwards."""
+        del self._slots
+        self._distinct.resize(self._found, refcheck=False)
+        return self._distinct
+
+
+@inline
+def _slot(key: np.uint64, slots: Array, shift: int, distinct: Array) -> np.uint64:
+    """Linear probing. A slot holds a number plus 1, or 0 if it is free."""
+    slot, one = (key * GOLDEN) >> np.uint64(shift), np.uint64(1)
+    while slots[slot] and distinct[slots[slot] - one] != key:
+        slot = (slot + one) & np.uint64(len(slots) - 1)
+    return slot
+
+
+@jit
+def _add(ids: Array, slots: Array, shift: int, distinct: Array, found: int, numbers: Array) -> int:
+    for position in range(len(ids)):
+        slot = _slot(ids[position], slots, shift, distinct)
+        if not slots[slot]:
+            distinct[found] = ids[position]
+            found += 1
+            slots[slot] = found
+        numbers[position] = slots[slot] - 1
+    return found
+
+
+@jit
+def _find(
+    ids: Array, slots: Array, shift: int, distinct: Array, found: int, numbers: Array
+) -> None:
+    for position in range(len(ids)):
+        held = slots[_slot(ids[position], slots, shift, distinct)]
+        numbers[position] = held - 1 if held else found

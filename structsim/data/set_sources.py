@@ -1,0 +1,103 @@
+"""From the sets that users hold: sets, counters, lists, vectors and RDKit's fingerprints."""
+
+import array
+from collections import Counter
+from collections.abc import Mapping
+from collections.abc import Set as AbstractSet
+from itertools import chain
+from typing import Any
+
+import numpy as np
+
+from structsim.compiled.numbering import Numbering
+from structsim.data.collection import as_numbers, is_sparse, wrong_item
+from structsim.data.labels import Labels
+from structsim.data.ragged import Array
+
+WAY_OUT = "use set or Counter for elements, and equally long arrays for vectors"
+_FEWEST_TO_NUMBER = 32
+
+
+def fingerprint_width(item: Any) -> int | None:
+    if not type(item).__module__.startswith("rdkit.DataStructs"):
+        return None
+    return int(item.GetNumBits() if hasattr(item, "GetNumBits") else item.GetLength())
+
+
+def is_one_item(items: Any) -> bool:
+    is_vector = is_sparse(items) or _is_vector(items)
+    return (
+        is_vector or isinstance(items, set | frozenset | Mapping) or bool(fingerprint_width(items))
+    )
+
+
+def _is_vector(item: Any) -> bool:
+    return hasattr(item, "__array__") and np.asarray(item).dtype.kind in "biuf"
+
+
+def _is_bit_list(item: Any) -> bool:
+    """A list of nothing but 0 and 1 that repeats itself, as a list of elements seldom does."""
+    if not isinstance(item, list | tuple):
+        return False
+    if not all(isinstance(v, int | float | np.generic) and v in (0, 1) for v in item):
+        return False
+    return len(set(item)) < len(item) or any(isinstance(v, bool | np.bool_) for v in item)
+
+
+def stacked_vectors(items: list[Any]) -> Array | None:
+    """The items as a matrix, if they are vectors. No item's meaning depends on another's."""
+    vectors = [_is_vector(item) or _is_bit_list(item) for item in items]
+    if any(vectors):
+        shape = (np.size(items[vectors.index(True)]),)
+        for position, item in enumerate(items):
+            if not vectors[position] or np.shape(item) != shape:
+                raise ValueError(f"item {position} is not a vector of length {shape[0]}: {WAY_OUT}")
+        return np.array(items)
+    matrix = as_numbers(items) if items and isinstance(items[0], list | tuple) else None
+    if matrix is not None and matrix.ndim == 2 and matrix.shape[1] > 1:
+        repeats = (np.diff(np.sort(matrix)) == 0).any()
+        if repeats or np.isin(matrix, (0, 1)).all():
+            raise ValueError(f"these lists of numbers could be elements or vectors: {WAY_OUT}")
+    return None
+
+
+def members_of(position: int, item: Any) -> Any:
+    """An item's distinct elements; as a mapping, if they have counts."""
+    if isinstance(item, AbstractSet | Mapping):
+        return item
+    if hasattr(item, "__array__") and np.ndim(item) == 1:
+        item = np.asarray(item).tolist()
+    if isinstance(item, list | tuple | range):
+        try:
+            return Counter(item)
+        except TypeError:
+            raise wrong_item(position, item, "elements that could be in a set") from None
+    if fingerprint_width(item):
+        return item.GetOnBits() if hasattr(item, "GetOnBits") else item.GetNonzeroElements()
+    raise wrong_item(position, item, "a set, a Counter, a list of elements or a fingerprint")
+
+
+def elements_of(members: list[Any], count: int) -> Labels:
+    """All ``count`` elements, end to end."""
+    elements = list(chain.from_iterable(members))
+    if count < _FEWEST_TO_NUMBER or type(elements[0]) is not int:
+        return Labels.of(elements)
+    try:
+        ids = np.frombuffer(array.array("q", elements), np.uint64)
+    except (TypeError, OverflowError):
+        return Labels.of(elements)
+    # A whole number is its own id, so no dictionary is needed.
+    codes = (numbering := Numbering(count)).add(ids)
+    distinct = numbering.finish()
+    return Labels(codes, array.array("q", distinct.tobytes()), distinct)
+
+
+def counts_of(members: list[Any]) -> Array:
+    """The count of each of those elements."""
+    runs = [own.values() if isinstance(own, Mapping) else [1] * len(own) for own in members]
+    counts = as_numbers(list(chain.from_iterable(runs)))
+    if counts is None or counts.ndim != 1:
+        for position, run in enumerate(runs):
+            if (own := as_numbers(list(run))) is None or own.ndim != 1:
+                raise wrong_item(position, members[position], "a number as each element's count")
+    return np.asarray(counts)
