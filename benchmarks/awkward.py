@@ -73,9 +73,10 @@ def _sets():
 
 
 def _molecules():
-    from rdkit import Chem
+    from rdkit import Chem, RDLogger
     from rdkit.Chem import rdFingerprintGenerator
 
+    RDLogger.DisableLog("rdApp.*")
     molecules = list(real_data("molecules/BBBP.csv"))
     smiles, rdkit = list(map(Chem.MolToSmiles, molecules)), ("RDKit", peers.rdkit_morgan)
     for name, items in (("RDKit molecules", molecules), ("SMILES", smiles)):
@@ -97,10 +98,14 @@ def _series():
         ("one of 8,000 among 200 of 50", ([walk(8000), *_many(200, walk, 50)],)),
     ):
         yield _work(f"DTW, {name}", ss.DTW(), lists, ("dtaidistance", peers.dtaidistance))
-    for count, points in ((100, 100), (3, 50_000)):
-        clouds = (list(random.normal(size=(count, points, 3))),)
-        name = f"Hausdorff, {count} of {points:,} points"
-        yield _work(name, ss.Hausdorff(), clouds, ("SciPy", peers.scipy_hausdorff))
+    cloud = random.random((20_000, 3))
+    for name, clouds in (
+        ("100 clouds of 100 points", random.normal(size=(100, 100, 3))),
+        ("3 clouds of 50,000 points", random.normal(size=(3, 50_000, 3))),
+        ("3 near copies of 20,000 points", cloud + random.normal(0, 1e-3, (3, *cloud.shape))),
+    ):
+        both = ("SciPy", peers.scipy_hausdorff), ("SciPy, k-d tree", peers.tree_hausdorff)
+        yield _work(f"Hausdorff, {name}", ss.Hausdorff(), (list(clouds),), *both)
 
 
 def _vectors():

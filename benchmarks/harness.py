@@ -14,7 +14,7 @@ import numpy as np
 
 import structsim as ss
 
-THREADS = 2
+THREADS = min(2, len(os.sched_getaffinity(0))) if hasattr(os, "sched_getaffinity") else 2
 _BUDGET_SECONDS = 3
 _MOST_RUNS = 9
 _MOST_BRIEF_RUNS, _BRIEF_SECONDS = 500, 0.1

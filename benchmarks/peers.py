@@ -84,11 +84,18 @@ def dtaidistance(x, y=None):
     return np.reshape(dtw.distance_matrix_fast(x + y, block=block, compact=True), (len(x), -1))
 
 
-def scipy_hausdorff(x, y=None):
+def _hausdorff(one_way, x):
+    there = np.array([[0 if a is b else one_way(a, b) for b in x] for a in x])
+    return np.maximum(there, there.T)
+
+
+def scipy_hausdorff(x):
     from scipy.spatial.distance import directed_hausdorff
 
-    def one_way(rows, columns):
-        return np.array([[directed_hausdorff(a, b)[0] for b in columns] for a in rows])
+    return _hausdorff(lambda a, b: directed_hausdorff(a, b)[0], x)
 
-    there = one_way(x, y or x)
-    return np.maximum(there, (there if y is None else one_way(y, x)).T)
+
+def tree_hausdorff(x):
+    from scipy.spatial import KDTree
+
+    return _hausdorff(lambda a, b: b.query(a.data, workers=THREADS)[0].max(), list(map(KDTree, x)))

@@ -221,21 +221,22 @@ def rounded(_: Any, lanes: Any) -> Any:
     return lanes(lanes), lambda _, builder, __, args: _call(builder, "rint", args)
 
 
-def _define_operator(function: Callable[..., Any], instruction: str) -> None:
+def _define_operator(function: Callable[..., Any], on_whole: str = "", on_floats: str = "") -> None:
     def result_type(left: Any, right: Any) -> Any:
         return left if isinstance(left, _Lanes) and left == right else None
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return getattr(builder, instruction)(*arguments)
+        is_float = isinstance(signature.return_type.dtype, types.Float)
+        return getattr(builder, on_floats if is_float else on_whole)(*arguments)
 
     type_callable(function)(lambda _: result_type)
     lower_builtin(function, _Lanes, _Lanes)(emit)
 
 
-_define_operator(operator.add, "fadd")
-_define_operator(operator.sub, "fsub")
-_define_operator(operator.mul, "fmul")
-_define_operator(operator.truediv, "fdiv")
+_define_operator(operator.add, "add", "fadd")
+_define_operator(operator.sub, on_floats="fsub")
+_define_operator(operator.mul, on_floats="fmul")
+_define_operator(operator.truediv, on_floats="fdiv")
 _define_operator(operator.and_, "and_")
 _define_operator(operator.or_, "or_")
 _define_operator(operator.xor, "xor")

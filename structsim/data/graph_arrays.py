@@ -131,6 +131,8 @@ def _joined_labels(
 
 
 def _joined_weights(per_graph: Sequence[Sequence[Any] | None], offsets: Array) -> Array | None:
+    if all(weights is None for weights in per_graph):
+        return None
     joined = np.ones(offsets[-1])
     for position, weights in enumerate(per_graph):
         if weights is None or not len(weights):

@@ -1,6 +1,6 @@
 """To and from the graphs that users hold: networkx, igraph and adjacency matrices."""
 
-from itertools import chain
+from itertools import chain, count
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -66,7 +66,7 @@ def attribute_names(item: Any, part: str) -> set[str]:
 
 
 def _from_networkx(graph: Any, names: Attributes) -> GraphParts:
-    number = {node: position for position, node in enumerate(graph)}
+    number = dict(zip(graph, count()))
     directed, parallel = graph.is_directed(), graph.is_multigraph()
     ends: list[int] = []
     edges: list[Any] = []
@@ -84,18 +84,14 @@ def _from_networkx(graph: Any, names: Attributes) -> GraphParts:
                     edges.append(data)
     nodes = [data for _, data in graph.nodes(data=True)]
 
-    def column(rows: list[Any], name: str | None) -> list[Any] | None:
-        return [row.get(name) for row in rows] if name is not None and any(rows) else None
+    labels, attributes = _columns(nodes, names.node_label, names.node_attributes)
+    edge_labels, weights = _columns(edges, names.edge_label, names.weight)
+    return GraphParts(len(number), ends, directed, labels, edge_labels, weights, attributes)
 
-    return GraphParts(
-        len(number),
-        ends,
-        directed,
-        column(nodes, names.node_label),
-        column(edges, names.edge_label),
-        column(edges, names.weight),
-        column(nodes, names.node_attributes),
-    )
+
+def _columns(rows: list[Any], *names: str | None) -> list[list[Any] | None]:
+    present = set().union(*rows) - {None} if any(rows) else ()
+    return [[row.get(name) for row in rows] if name in present else None for name in names]
 
 
 def _from_igraph(graph: Any, names: Attributes) -> GraphParts:

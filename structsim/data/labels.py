@@ -3,7 +3,9 @@
 import contextlib
 import enum
 import hashlib
+import itertools
 import numbers
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Self
@@ -80,13 +82,11 @@ class Labels:
     @classmethod
     def of(cls, labels: Sequence[Any]) -> Self:
         try:
-            distinct = list(dict.fromkeys(labels))
+            codes, distinct = _numbered(labels)
         except TypeError:
             labels = [_hashable(label) for label in labels]
             _hash_all(labels, labels)
-            distinct = list(dict.fromkeys(labels))
-        code_of = dict(zip(distinct, range(len(distinct)), strict=True))
-        codes = np.fromiter(map(code_of.__getitem__, labels), np.uint32, len(labels))
+            codes, distinct = _numbered(labels)
         return cls(codes, distinct, _hash_all(distinct, labels))
 
     @classmethod
@@ -103,6 +103,11 @@ class Labels:
 
     def tolist(self) -> list[Any]:
         return [self.values[code] for code in self.codes.tolist()]
+
+
+def _numbered(labels: Sequence[Any]) -> tuple[Array, list[Any]]:
+    code_of: dict[Any, int] = defaultdict(itertools.count().__next__)
+    return np.fromiter(map(code_of.__getitem__, labels), np.uint32, len(labels)), list(code_of)
 
 
 def _hash_all(values: Sequence[Any], labels: Sequence[Any]) -> Array:

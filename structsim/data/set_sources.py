@@ -10,18 +10,32 @@ from typing import Any
 import numpy as np
 
 from structsim.compiled.numbering import Numbering
-from structsim.data.collection import as_numbers, is_sparse, wrong_item
+from structsim.data.collection import as_numbers, is_instance, is_sparse, wrong_item
 from structsim.data.labels import Labels
 from structsim.data.ragged import Array
 
 WAY_OUT = "use set or Counter for elements, and equally long arrays for vectors"
 _FEWEST_TO_NUMBER = 32
+_MOST_PACKED_BITS = 4096
 
 
 def fingerprint_width(item: Any) -> int | None:
     if not type(item).__module__.startswith("rdkit.DataStructs"):
         return None
     return int(item.GetNumBits() if hasattr(item, "GetNumBits") else item.GetLength())
+
+
+def packed_fingerprints(items: list[Any]) -> Array | None:
+    """Equally long RDKit bit vectors as rows of bytes, which is quicker than listing their bits."""
+    if not all(is_instance(item, "rdkit.DataStructs", "ExplicitBitVect") for item in items):
+        return None
+    from rdkit.DataStructs import BitVectToBinaryText
+
+    widths = {item.GetNumBits() for item in items}
+    if len(widths) > 1 or not 0 < max(widths) <= _MOST_PACKED_BITS:
+        return None
+    packed = b"".join(map(BitVectToBinaryText, items))
+    return np.frombuffer(packed, np.uint8).reshape(len(items), -1)
 
 
 def is_one_item(items: Any) -> bool:

@@ -31,6 +31,7 @@ from structsim.data.set_sources import (
     fingerprint_width,
     is_one_item,
     members_of,
+    packed_fingerprints,
     stacked_vectors,
 )
 from structsim.data.vectors import Vectors
@@ -76,16 +77,20 @@ class Sets(Collection):
     @classmethod
     def from_bits(cls, packed: Array, width: int) -> Self:
         """From rows of bytes, lowest bit first."""
-        sets, chunks = cls([]), []
+        sets = cls([])
+        sets._from_bits(packed, width)
+        return sets
+
+    def _from_bits(self, packed: Array, width: int) -> None:
+        chunks = []
         for rows in batches(np.full(len(packed), width), 2**24):
-            sets._from_matrix(
+            self._from_matrix(
                 np.unpackbits(packed[rows], axis=1, count=width, bitorder="little").view(bool)
             )
-            chunks.append((sets.sizes, sets.elements.codes))
+            chunks.append((self.sizes, self.elements.codes))
         sizes, codes = map(np.concatenate, zip(*chunks, strict=True))
-        sets.offsets, sets.counts = offsets_of(sizes), np.ones(len(codes), np.uint8)
-        sets.elements = Labels(codes, sets.elements.values, sets.elements.value_hashes)
-        return sets
+        self.offsets, self.counts = offsets_of(sizes), np.ones(len(codes), np.uint8)
+        self.elements = Labels(codes, self.elements.values, self.elements.value_hashes)
 
     @classmethod
     def from_entries(cls, offsets: Array, elements: Labels, counts: Array) -> Self:
@@ -100,6 +105,9 @@ class Sets(Collection):
     def _from_list(self, items: list[Any]) -> None:
         members, kinds = items, set(map(type, items))
         if not kinds <= _PLAIN:
+            if (packed := packed_fingerprints(items)) is not None:
+                self._from_bits(packed, items[0].GetNumBits())
+                return
             if (matrix := stacked_vectors(items)) is not None:
                 self._from_matrix(matrix)
                 return

@@ -200,7 +200,7 @@ class Hausdorff(_Link):
         are_large = all(
             starts[-1] >= hausdorff.LANES // 2 * (len(starts) - 1) for starts in offsets
         )
-        if type(self.distance) is not Euclidean or not are_large:
+        if type(self.distance) is not Euclidean or not are_large or not x.values.size:
             return super()._link(x, y, offsets, workers)
         points = (vectors.values for vectors in sides(x, y))
         return hausdorff.EuclideanHausdorff(list(zip(points, offsets, strict=True)))

@@ -17,6 +17,7 @@ from structsim.measures.molecule.environments import environments
 from structsim.messages import check_flag, check_integer
 
 _MOLECULES_PER_BATCH = 1024
+_MOLECULES_PER_THREAD = 64
 
 
 @dataclass
@@ -59,8 +60,10 @@ class Morgan(FeatureMeasure[Molecules]):
         return counts if self.counts else counts.presence()
 
     def count_all(self, items: Molecules, workers: Workers) -> Counts:
+        if len(items) < _MOLECULES_PER_THREAD:
+            return self.count(items)
         # RDKit holds the GIL, so it gets the batches in turn and runs the threads itself.
-        threads = min(workers.threads, len(items) // 64 + 1)
+        threads = min(workers.threads, len(items) // _MOLECULES_PER_THREAD + 1)
         parts = Workers(1, workers.progress).map(
             lambda batch: self.count(items.part(batch), threads),
             batches(np.ones(len(items)), _MOLECULES_PER_BATCH),

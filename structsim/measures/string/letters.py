@@ -132,10 +132,22 @@ def coded(*collections: Strings) -> list[Coded]:
             256 if is_ascii else max(int(own.max(initial=0)) for own in codes) + 1, bool
         )
         for own in codes:
-            used.put(own, True)
+            _mark(own, used)
         [originals] = used.nonzero()
         numbers = np.add.accumulate(used, dtype=np.uint8 if len(originals) < 256 else np.uint32)
-        codes = [numbers.take(own) for own in codes]
+        codes = [_renumbered(own, numbers) for own in codes]
     else:
         originals = np.arange(1, len(BIOLOGICAL[alphabet].letters) + 1)
     return [Coded(own, s.offsets, originals) for own, s in zip(codes, collections, strict=True)]
+
+
+def _renumbered(codes: Array, numbers: Array) -> Array:
+    """NumPy would first widen every code to 8 bytes."""
+    is_narrow = codes.itemsize == 1 and len(numbers) == numbers.nbytes == 256
+    return translated(codes, numbers.tobytes()) if is_narrow else numbers.take(codes)
+
+
+@jit
+def _mark(codes: Array, used: Array) -> None:
+    for code in codes:
+        used[code] = True

@@ -1,14 +1,16 @@
-"""The edit distance between strings, by RapidFuzz."""
+"""The edit distance between strings."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
 from structsim.data.ragged import Array
-from structsim.data.strings import Strings
+from structsim.data.strings import Strings, decode
 from structsim.engine.workers import Workers
-from structsim.measures.pair import Distance, Prepared
-from structsim.measures.string.letters import mean_length
+from structsim.measures.pair import Distance
+from structsim.measures.string import edit_lanes
+from structsim.measures.string.letters import Coded, coded, mean_length
 from structsim.messages import check_flag
 
 
@@ -35,19 +37,39 @@ class Levenshtein(Distance[Strings]):
     def is_metric(self) -> bool:
         return not self.relative
 
-    def prepare(self, items: Strings, workers: Workers) -> Prepared:
-        texts = items.ungapped().folded()
-        if items.alphabet == "protein":
-            texts = [text.removesuffix("*") for text in texts]
-        return Prepared(texts, 0, len(items))
+    def prepare_sides(self, collections: list[Strings], workers: Workers) -> list[Coded]:
+        return coded(*map(_as_text, collections))
 
-    def pairs(self, x: Prepared, y: Prepared) -> Array:
-        from rapidfuzz import distance, process
-
-        metric = distance.Levenshtein
-        scorer = metric.normalized_distance if self.relative else metric.distance
-        rows, columns = x.arrays[x.start : x.stop], y.arrays[y.start : y.stop]
-        return np.asarray(process.cdist(rows, columns, scorer=scorer, dtype=np.float64))
+    def pairs(self, x: Coded, y: Coded) -> Array:
+        if len(y) < len(x):
+            return self.pairs(y, x).T
+        edits = edit_lanes.edit_distances(x, y) if edit_lanes.suits(y) else _by_rapidfuzz(x, y)
+        return edits / np.maximum.outer(x.sizes, y.sizes).clip(1) if self.relative else edits
 
     def seconds_per_pair(self, x: Strings, y: Strings) -> float:
-        return 2e-8 + 4e-11 * mean_length(x) * mean_length(y)
+        return 1e-8 + 1e-11 * (mean_length(x) + 64) * mean_length(y)
+
+
+def _as_text(strings: Strings) -> Strings:
+    """Every character that counts as a letter of its own, with no rules left to apply."""
+    if strings.alphabet == "text":
+        return strings
+    strings = strings.ungapped()
+    values, offsets = strings.folded_values(), strings.offsets
+    if strings.alphabet == "protein":
+        lasts = offsets[1:][strings.sizes > 0] - 1
+        stops = lasts[values[lasts] == ord("*")]
+        values, offsets = np.delete(values, stops), offsets - np.searchsorted(stops, offsets)
+    return strings.changed(values=values, offsets=offsets, alphabet="text")
+
+
+def _by_rapidfuzz(x: Coded, y: Coded) -> Array:
+    from rapidfuzz import distance, process
+
+    def texts(side: Coded) -> list[str]:
+        text = decode(side.codes.astype("<u4"))
+        return [text[start:stop] for start, stop in pairwise(side.offsets.tolist())]
+
+    # Unlike the function for one pair, this releases the GIL.
+    scorer = distance.Levenshtein.distance
+    return np.asarray(process.cdist(texts(x), texts(y), scorer=scorer, dtype=np.float64))
