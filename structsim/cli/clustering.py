@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from structsim.cli import options
-from structsim.cli.inputs import PATH, Inputs, open_output, with_inputs
-from structsim.cli.reporting import open_report, report_option
+from structsim.cli import options, outputs
+from structsim.cli.inputs import Inputs, with_inputs
+from structsim.cli.options import PATH
 from structsim.cli.session import note
 
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 @options.settings
 @options.seed
 @click.option("--tree", type=PATH, help="A file for a hierarchical method's tree, as Newick.")
-@report_option
+@options.report
 @options.csv_output
 def cluster(
     inputs: Inputs,
@@ -34,38 +34,37 @@ def cluster(
     **given: Any,
 ) -> None:
     """Write each item's cluster, with its medoid and silhouette."""
-    from structsim.io.writing import write_table
-
-    inputs.check_output(output, (".csv",))
-    inputs.check_output(tree, None, output)
-    if tree is not None and method not in options.METHODS[options.METHODS.index("single") :]:
+    outputs.check_table(inputs, output)
+    outputs.check_output(inputs, tree, output)
+    outputs.check_report(inputs, report, tree)
+    if tree is not None and method not in options.TREE_METHODS:
         raise ValueError(f"the method {method} makes no tree: choose one such as average")
-    with (
-        open_output(output) as file,
-        open_output(tree) as tree_file,
-        open_report(inputs, report, tree) as write_report,
-    ):
-        items, result = run_clustering(inputs, method, **given)
-        labels = result.labels.tolist()
-        columns = {
-            "id": items.ids,
-            "cluster": labels,
-            "medoid": ["" if label < 0 else items.ids[result.medoids[label]] for label in labels],
-            "silhouette": result.silhouettes.tolist(),
-        }
-        for number, chances in enumerate(
-            () if result.probabilities is None else result.probabilities.T
-        ):
-            columns[f"probability_{number}"] = chances.tolist()
-        if items.target is not None:
-            columns["target"] = items.target
-        write_table(file, list(columns), *columns.values())
-        if tree is not None:
+    items, result = run_clustering(inputs, method, **given)
+    with outputs.open_output(output) as file, outputs.open_output(tree) as tree_file:
+        outputs.write_columns(file, _columns(items, result))
+        if tree:
             tree_file.write(f"{result.model.newick(items.ids)}\n".encode(errors="replace"))
-        if write_report:
+        if report:
             from structsim.report.cluster_page import cluster_page
 
-            write_report(cluster_page(inputs.name, method, result, items, inputs.threads), items)
+            page = cluster_page(inputs.name, method, result, items, inputs.threads)
+            outputs.write_report(report, page, items)
+
+
+def _columns(items: "Collection", result: "Clustering") -> dict[str, Any]:
+    labels = result.labels.tolist()
+    columns = {
+        "id": items.ids,
+        "cluster": labels,
+        "medoid": ["" if label < 0 else items.ids[result.medoids[label]] for label in labels],
+        "silhouette": result.silhouettes.tolist(),
+    }
+    if result.probabilities is not None:
+        for number, chances in enumerate(result.probabilities.T):
+            columns[f"probability_{number}"] = chances.tolist()
+    if items.target is not None:
+        columns["target"] = items.target
+    return columns
 
 
 def run_clustering(
@@ -79,7 +78,7 @@ def run_clustering(
     from structsim import learn
     from structsim.io.summaries import cluster_lines
 
-    if clusters is None and method not in ("components", "butina", "dbscan"):
+    if clusters is None and method not in options.DENSITY_METHODS:
         raise ValueError("say how many clusters to make: give --clusters a number, or auto")
     params = {key: value for key, value in given.items() if value is not None}
     params |= options.parse_settings(settings) | {"random_state": seed, "threads": inputs.threads}

@@ -2,7 +2,16 @@
 
 import click
 
-from structsim.cli import clustering, explaining, inspection, learning, listing, matrices, searching
+from structsim.cli import (
+    clustering,
+    explaining,
+    inspection,
+    learning,
+    listing,
+    matrices,
+    predicting,
+    searching,
+)
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
@@ -22,7 +31,7 @@ for _command in (
     inspection.inspect,
     learning.evaluate,
     learning.fit,
-    learning.predict,
+    predicting.predict,
     explaining.explain,
     clustering.cluster,
     searching.search,

@@ -1,19 +1,17 @@
 """The command that explains a model."""
 
-from functools import partial
+from itertools import chain
 from pathlib import Path
-from typing import Any
 
 import click
 
-from structsim.cli.inputs import PATH, Inputs, open_output, with_reading
-from structsim.cli.options import csv_output
-from structsim.cli.reporting import open_report, report_option
+from structsim.cli import options, outputs
+from structsim.cli.inputs import Inputs, with_optional_file
 
 
 @click.command()
-@click.argument("model_file", metavar="MODEL", type=PATH)
-@with_reading
+@options.model_file
+@with_optional_file
 @click.option(
     "--by",
     type=click.Choice(["parts", "features", "changes"]),
@@ -24,8 +22,8 @@ from structsim.cli.reporting import open_report, report_option
 )
 @click.option("--class", "of", metavar="CLASS", help="The class that positive values speak for.")
 @click.option("--against", metavar="CLASS", help="Its one rival. By default, all other classes.")
-@report_option
-@csv_output
+@options.report
+@options.csv_output
 def explain(
     inputs: Inputs,
     model_file: Path,
@@ -49,27 +47,25 @@ def explain(
         raise ValueError(f"--top chooses among features: leave it out, or leave out --by {by}")
     if by != "features" and not inputs.files:
         raise ValueError(f"--by {by} needs records to explain: give a FILE")
-    inputs.check_output(output, (".csv",), model_file)
-    explaining.check_explainable(model := load(model_file))
+    outputs.check_table(inputs, output, model_file)
+    outputs.check_report(inputs, report, model_file)
+    model = load(model_file)
+    explaining.check_explainable(model)
     model.set_params(threads=inputs.threads)
-    with open_output(output) as file, open_report(inputs, report, model_file) as write_report:
-        items = inputs.read_like(model.items_) if inputs.files else None
-        if items is None:
-            rows = explanation_tables.weight_rows(model, top, of, against)
-        else:
-            tabulate: Any = {
-                "parts": explanation_tables.part_rows,
-                "features": partial(explanation_tables.feature_rows, top=top),
-                "changes": explanation_tables.change_rows,
-            }[by]
-            rows = tabulate(model, items, of=of, against=against)
-        file.writelines(line_of(row) + b"\n" for row in rows)
-        if write_report:
+    items = inputs.read_like(model.items_) if inputs.files else None
+    if items is None:
+        rows = explanation_tables.weight_rows(model, top, of, against)
+    elif by == "features":
+        rows = explanation_tables.feature_rows(model, items, top, of=of, against=against)
+    elif by == "parts":
+        rows = explanation_tables.part_rows(model, items, of=of, against=against)
+    else:
+        rows = explanation_tables.change_rows(model, items, of=of, against=against)
+    header = next(rows)  # this does most of the work
+    with outputs.open_output(output) as file:
+        file.writelines(line_of(row) + b"\n" for row in chain([header], rows))
+        if report:
             from structsim.report.explanation_page import explanation_page
 
-            write_report(explanation_page(model_file.name, model, items, of, against), items)
-
-
-# Every other command that reads needs a file.
-_files = next(parameter for parameter in explain.params if parameter.name == "files")
-_files.required, _files.metavar = False, "[FILE]..."
+            page = explanation_page(model_file.name, model, items, of, against)
+            outputs.write_report(report, page, items)

@@ -1,27 +1,20 @@
 """The options that all commands share, and the data and measure that they name."""
 
-import contextlib
 import functools
-import math
-import sys
-from collections.abc import Iterator
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, BinaryIO
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from structsim.cli.options import Command, together
-from structsim.cli.session import announce_compiling, note
+from structsim.cli.options import PATH, Command, together
+from structsim.cli.session import announce_compiling, hide_package, note
 
 if TYPE_CHECKING:
     from structsim.data.collection import Collection
     from structsim.measures.base import Measure
 
-PATH = click.Path(path_type=Path)
-
 _READING = together(
-    click.argument("files", metavar="FILE...", type=PATH, nargs=-1, required=True),
     click.option("--column", metavar="COLUMN", help="The column of the items, by name or number."),
     click.option("--id-column", metavar="COLUMN", help="The column of ids."),
     click.option(
@@ -82,18 +75,22 @@ class Inputs:
 
     @property
     def name(self) -> str:
-        return ", ".join(file.name for file in self.files[:3]) + ", ..." * (len(self.files) > 3)
+        names = ", ".join(file.name for file in self.files[:3])
+        return f"{names}, ..." if len(self.files) > 3 else names
 
     def load(self) -> tuple["Collection", "Measure"]:
         items = self.read(self.files, self.target)
-        return items, self.measures(items, self.name, most=1)[0]
+        return items, self.measure(items, self.name)
 
-    def measures(self, items: "Collection", name: str, most: float = math.inf) -> list["Measure"]:
+    def measure(self, items: "Collection", name: str) -> "Measure":
+        if len(self.measure_texts) > 1:
+            raise ValueError("only evaluate compares measures: give one -m, or join them with +")
+        return self.measures(items, name)[0]
+
+    def measures(self, items: "Collection", name: str) -> list["Measure"]:
         from structsim.io.measure_text import parse_measure
         from structsim.measures.defaults import default_measure
 
-        if len(self.measure_texts) > most:
-            raise ValueError("only evaluate compares measures: give one -m, or join them with +")
         if self.measure_texts and hasattr(items, "matrix"):
             raise ValueError(f"{name} is a precomputed matrix: leave out -m, or say --kind vectors")
         measures = list(map(parse_measure, self.measure_texts))
@@ -150,13 +147,12 @@ class Inputs:
         from structsim.io.records import NoSuchColumnError
         from structsim.messages import silenced
 
+        as_text = replace(self, task="classification")
         with silenced():
             try:
-                return replace(self, task="classification").read(self.files, name).target
+                return as_text.read(self.files, name).target
             except NoSuchColumnError:
-                return (
-                    replace(self, task="classification", targets=None).read(self.files, name).target
-                )
+                return replace(as_text, targets=None).read(self.files, name).target
 
     def read_like(self, known: Any) -> "Collection":
         """Where content could be read as several kinds, a model's items say which."""
@@ -168,7 +164,7 @@ class Inputs:
         if self.kind is not None:
             return self.read(self.files, None)
         items: Any = self.read(self.files, None)
-        if noun == "sets" and items.noun != "sets" and items.noun != "molecules":
+        if noun == "sets" and items.noun not in ("sets", "molecules"):
             self.kind = "sets"
         elif items.noun == "series" and noun in ("series", "vectors") and len(known):
             # Without classes in it, the first column was taken for them.
@@ -182,50 +178,37 @@ class Inputs:
     def announce(self, items: "Collection", measure: "Measure") -> None:
         from structsim.io.measure_text import format_measure
 
-        noun = (
-            f"{alphabet} strings" if (alphabet := getattr(items, "alphabet", None)) else items.noun
-        )
-        note(f"{self.name}: {len(items):,} {noun}; measure {format_measure(measure)}")
-
-    def check_output(
-        self, path: Path | None, endings: tuple[str, ...] | None, *others: Path | None
-    ) -> None:
-        if path is None:
-            return
-        from structsim.io.exporting import check_not_input
-        from structsim.io.text import ending_of
-
-        if endings and ending_of(path) not in endings:
-            raise ValueError(
-                f"cannot write {path.name}: the output must end in {' or '.join(endings)}"
-            )
-        check_not_input(path, filter(None, (*self.files, self.targets, *others)))
+        note(f"{self.name}: {described(items)}; measure {format_measure(measure)}")
 
 
-def with_reading(command: Command) -> Command:
-    """Add the options for reading FILE, and pass all the shared ones as one ``Inputs``."""
+def described(items: "Collection") -> str:
+    alphabet = getattr(items, "alphabet", None)
+    return f"{len(items):,} {alphabet} {items.noun}" if alphabet else f"{len(items):,} {items.noun}"
+
+
+def with_reading(command: Command, needs_file: bool = True) -> Command:
+    """Add FILE and the options for reading it, and pass all the shared ones as one ``Inputs``."""
 
     @functools.wraps(command)
     def wrapper(**options: Any) -> None:
+        # igraph would import matplotlib, and scikit-learn pandas, and each is slow to load.
+        if not options.get("report"):
+            hide_package("matplotlib")
+        if not options.get("scheduler"):  # Dask compares our packages with the workers'
+            hide_package("pandas")
         announce_compiling()
-        names = [field.name for field in fields(Inputs) if field.name in options]
-        shared = {name: options[name] if name == "task" else options.pop(name) for name in names}
+        shared = {own.name: options.pop(own.name) for own in fields(Inputs) if own.name in options}
         command(Inputs(**shared), **options)
 
-    return _READING(wrapper)
+    metavar = "FILE..." if needs_file else "[FILE]..."
+    files = click.argument("files", metavar=metavar, type=PATH, nargs=-1, required=needs_file)
+    return files(_READING(wrapper))
+
+
+def with_optional_file(command: Command) -> Command:
+    return with_reading(command, needs_file=False)
 
 
 def with_inputs(command: Command) -> Command:
+    """As ``with_reading``, with the measure and the targets."""
     return _COMPARING(with_reading(command))
-
-
-@contextlib.contextmanager
-def open_output(path: Path | None) -> Iterator[BinaryIO]:
-    """Standard output, or a file that appears whole or not at all."""
-    from structsim.io.writing import new_file
-
-    if path is None:
-        yield sys.stdout.buffer
-    else:
-        with new_file(path) as file:
-            yield file

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from structsim.cli.inputs import Inputs, target_options, with_reading
+from structsim.cli.inputs import Inputs, described, target_options, with_reading
 
 if TYPE_CHECKING:
     from structsim.data.collection import Collection
@@ -27,22 +27,18 @@ def inspect(inputs: Inputs) -> None:
 def _rows(items: "Collection") -> Iterator[tuple[str, str]]:
     from structsim.messages import counted, quoted
 
-    yield "items", f"{len(items):,} {_noun(items)}"
+    yield "items", described(items)
     for number, line in enumerate(items.origin.how if items.origin else ()):
         yield "" if number else "read as", line
     yield from _content(items)
     repeated = len(items) - len(set(items.ids))
-    yield "ids", ", ".join(map(quoted, items.ids[:3])) + f"; {repeated:,} repeat" * bool(repeated)
+    yield "ids", ", ".join(map(quoted, items.ids[:3])) + _also(repeated, "repeat")
     yield "target", _target(items)
     if not items.is_untyped:
         yield "duplicates", _duplicates(items)
     yield "skipped", counted(len(items.skipped), "record")
     for record in items.skipped[:_MOST_SHOWN]:
         yield "", f"line {record.line}, id {quoted(record.id)}: {record.reason}"
-
-
-def _noun(items: Any) -> str:
-    return f"{getattr(items, 'alphabet', '')} {items.noun}".strip()
 
 
 def _range(values: Any) -> str:
@@ -52,44 +48,55 @@ def _range(values: Any) -> str:
     return low if low == high else f"{low} to {high}, median {middle}"
 
 
+def _also(count: int, what: str) -> str:
+    return f"; {count:,} {what}" if count else ""
+
+
 def _content(items: Any) -> Iterator[tuple[str, str]]:
-    from structsim.data.graph_arrays import CARRIED
-    from structsim.data.ragged import sizes_of
-    from structsim.data.strings import BIOLOGICAL, GAPS
+    from structsim.data.strings import BIOLOGICAL
 
     if items.noun == "molecules":
-        molecules = list(items.shared_molecules())
-        yield "atoms", _range([molecule.GetNumHeavyAtoms() for molecule in molecules])
-        yield (
-            "salts",
-            f"{sum('.' in smiles for smiles in items.smiles()):,} in several parts, kept whole",
-        )
+        yield from _molecules(items)
     elif items.noun == "graphs":
-        arrays = items.arrays
-        yield "nodes", _range(items.sizes)
-        yield (
-            "edges",
-            _range(sizes_of(arrays.edge_offsets)) + "; directed" * bool(arrays.directed.any()),
-        )
-        carried = [name.replace("_", " ") for name in CARRIED if getattr(arrays, name) is not None]
-        yield "carrying", ", ".join(carried) or "no labels"
+        yield from _graphs(items)
     elif not items.is_untyped:
         yield "sizes" if items.noun == "sets" else "lengths", _range(items.sizes)
     if items.noun == "series":
         yield "channels", str(items.channels)
     if alphabet := BIOLOGICAL.get(getattr(items, "alphabet", "")):
-        import numpy as np
+        yield "letters", _letters(items, alphabet)
 
-        counts = np.bincount(items.values, minlength=128)
-        groups = {"ambiguous": alphabet.ambiguous, "gaps": GAPS, "stops": alphabet.stops}
-        found = {
-            k: counts[list({*(own + own.lower()).encode()})].sum() for k, own in groups.items()
-        }
-        found["in lower case"] = counts[ord("a") : ord("z") + 1].sum()
-        yield (
-            "letters",
-            "; ".join([f"{counts.sum():,}", *(f"{n:,} {k}" for k, n in found.items() if n)]),
-        )
+
+def _molecules(items: Any) -> Iterator[tuple[str, str]]:
+    yield "atoms", _range([molecule.GetNumHeavyAtoms() for molecule in items.shared_molecules()])
+    salts = sum("." in smiles for smiles in items.smiles())
+    yield "salts", f"{salts:,} in several parts, kept whole"
+
+
+def _graphs(items: Any) -> Iterator[tuple[str, str]]:
+    from structsim.data.graph_arrays import CARRIED
+    from structsim.data.ragged import sizes_of
+
+    arrays = items.arrays
+    yield "nodes", _range(items.sizes)
+    edges = _range(sizes_of(arrays.edge_offsets))
+    yield "edges", f"{edges}; directed" if arrays.directed.any() else edges
+    carried = [name.replace("_", " ") for name in CARRIED if getattr(arrays, name) is not None]
+    yield "carrying", ", ".join(carried) or "no labels"
+
+
+def _letters(items: Any, alphabet: Any) -> str:
+    import numpy as np
+
+    from structsim.data.strings import GAPS
+
+    counts = np.bincount(items.values, minlength=128)
+    line = f"{counts.sum():,}"
+    groups = {"ambiguous": alphabet.ambiguous, "gaps": GAPS, "stops": alphabet.stops}
+    for name, letters in groups.items():
+        codes = set((letters + letters.lower()).encode())
+        line += _also(counts[list(codes)].sum(), name)
+    return line + _also(counts[ord("a") : ord("z") + 1].sum(), "in lower case")
 
 
 def _target(items: "Collection") -> str:
@@ -99,14 +106,15 @@ def _target(items: "Collection") -> str:
     if items.target is None:
         return "none"
     is_blank = targets.blanks(items.target)
-    known, blank = items.target[~is_blank], f"; {is_blank.sum():,} blank" * bool(is_blank.any())
+    known, blank = items.target[~is_blank], _also(is_blank.sum(), "blank")
     if not len(known):
         return "all blank"
     if known.dtype.kind in "iuf" and (items.task or targets.infer_task(known)) == "regression":
         return f"numbers, {_range(known)}{blank}"
     classes = Counter(targets.as_labels(known).tolist())
     shown = ", ".join(f"{quoted(name)} × {n:,}" for name, n in classes.most_common(_MOST_SHOWN))
-    return f"{len(classes):,} classes: {shown}{', ...' * (len(classes) > _MOST_SHOWN)}{blank}"
+    more = ", ..." if len(classes) > _MOST_SHOWN else ""
+    return f"{len(classes):,} classes: {shown}{more}{blank}"
 
 
 def _duplicates(items: "Collection") -> str:
@@ -122,8 +130,7 @@ def _duplicates(items: "Collection") -> str:
     pair = " and ".join(map(quoted, items.ids[[firsts[copies[0]], copies[0]]]))
     line = f"{counted(len(copies), 'item')} equal to an earlier one, such as {pair}"
     if (target := items.target) is not None:
-        differ = (
-            (target != target[firsts]) & (target == target) & (target[firsts] == target[firsts])
-        )
+        is_known = target == target  # NaN is not
+        differ = is_known & is_known[firsts] & (target != target[firsts])
         line += f"; {differ.sum():,} with another target"
     return line

@@ -1,20 +1,22 @@
-"""The commands that score, fit and apply a model."""
+"""The commands that score and fit a model."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from structsim.cli import options
+from structsim.cli import options, outputs
 from structsim.cli.clustering import run_clustering
-from structsim.cli.inputs import PATH, Inputs, open_output, with_inputs, with_reading
-from structsim.cli.reporting import open_report, report_option
-from structsim.cli.searching import open_database
+from structsim.cli.inputs import Inputs, with_inputs
+from structsim.cli.options import PATH
 from structsim.cli.session import note
 
 if TYPE_CHECKING:
+    from structsim.io.summaries import Report
     from structsim.measures.base import Measure
+
+_FOR_TUNING = ("task", "scoring", "groups", "split")
+_FOR_CLUSTERING = ("clusters", "by", "max_clusters", "penalty", "threshold", "eps", "min_samples")
 
 
 @click.command()
@@ -33,7 +35,7 @@ if TYPE_CHECKING:
 @options.seed
 @click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 @click.option("-o", "--output", type=PATH, help="A .csv file for each scored item's prediction.")
-@report_option
+@options.report
 def evaluate(
     inputs: Inputs,
     test: tuple[Path, ...],
@@ -46,39 +48,44 @@ def evaluate(
 
     Give -m several times to compare measures on the same folds.
     """
-    from structsim import learn
-    from structsim.io.summaries import Report
-    from structsim.io.writing import write_table
-
-    inputs.check_output(output, (".csv",), *test)
+    outputs.check_table(inputs, output, *test)
+    outputs.check_report(inputs, report, *test)
     if output is not None and len(inputs.measure_texts) > 1:
         raise ValueError("predictions are of one measure: give one -m, or leave out -o")
     items = inputs.read(inputs.files, inputs.target)
     measures = inputs.measures(items, inputs.name)
     test_items = inputs.read_test(test, items) if test else None
-    kernels = [_for_model(measure, given) for measure in measures]
-    with open_output(output) as file, open_report(inputs, report, *test) as write_report:
-        settings = _tuning(inputs, **given)
-        if hasattr(items, "matrix") and test_items is not None:
-            # Test rows come without their own values, so nothing can be normalised.
-            kernels, rows = measures, {"test": test_items.matrix, "test_y": test_items.target}  # type: ignore[attr-defined]
-            results = [
-                learn.evaluate("precomputed", items.matrix, items.target, **rows, **settings)
-            ]
-        else:
-            results = learn.compare(kernels, items, test=test_items, **settings)
-        if output is not None:
-            [result], scored = results, test_items or items
-            columns = (scored.ids[result.positions], result.truth, result.predictions)
-            write_table(file, ["id", "target", "prediction"], *columns)
-        grouped = given["groups"] if given["split"] in (None, "random") else given["split"]
-        summary = Report(results, kernels, items, given["repeats"], grouped)
+    summary, scored = _summary(inputs, measures, items, test_items, given), test_items or items
+    with outputs.open_output(output) as file:
+        if output:
+            [result] = summary.results
+            ids = scored.ids[result.positions]
+            columns = {"id": ids, "target": result.truth, "prediction": result.predictions}
+            outputs.write_columns(file, columns)
         click.echo(summary.as_json() if as_json else summary.as_text())
-        if write_report:
+        if report:
             from structsim.report.evaluation_page import evaluation_page
 
-            page = evaluation_page(inputs.name, summary, test_items or items, inputs.threads)
-            write_report(page, items, test_items)
+            page = evaluation_page(inputs.name, summary, scored, inputs.threads)
+            outputs.write_report(report, page, items, test_items)
+
+
+def _summary(
+    inputs: Inputs, measures: list["Measure"], items: Any, test: Any, given: dict[str, Any]
+) -> "Report":
+    from structsim import learn
+    from structsim.io.summaries import Report
+
+    settings = _tuning(inputs, **given)
+    if hasattr(items, "matrix") and test is not None:
+        # Test rows come without their own values, so nothing can be normalised.
+        settings |= {"test": test.matrix, "test_y": test.target}
+        results = [learn.evaluate("precomputed", items.matrix, items.target, **settings)]
+    else:
+        measures = [_for_model(measure, given) for measure in measures]
+        results = learn.compare(measures, items, test=test, **settings)
+    grouped = given["groups"] if given["split"] in (None, "random") else given["split"]
+    return Report(results, measures, items, given["repeats"], grouped)
 
 
 def _for_model(measure: "Measure", given: dict[str, Any]) -> "Measure":
@@ -103,7 +110,8 @@ def _tuning(
             raise ValueError("--split and --groups both say what stays together: give one")
         groups = split
     grid = options.parse_grid(settings)
-    return given | {"grid": grid, "groups": groups, "random_state": seed, "threads": inputs.threads}
+    shared = {"task": inputs.task, "threads": inputs.threads}
+    return given | shared | {"grid": grid, "groups": groups, "random_state": seed}
 
 
 @click.command()
@@ -123,77 +131,49 @@ def _tuning(
 @click.option("-o", "--output", type=PATH, required=True, help="The model file.")
 def fit(inputs: Inputs, output: Path, **given: Any) -> None:
     """Tune and fit a model, or make clusters, and save the result for predict."""
-    from structsim import learn
-    from structsim.engine.sinks import whole_file
     from structsim.io.saving import save
 
-    inputs.check_output(output, None)
+    outputs.check_output(inputs, output)
     name = given["model"]
-    shared = ("embedding", "settings", "seed")
-    tuned = ("model", "task", "scoring", "groups", "split")
-    taken = {*shared, *tuned} if name in options.MODELS else given.keys() - set(tuned)
-    taken = {"settings", "seed"} if name == "one-class" else taken
-    for key, value in given.items():
-        if value is not None and key not in {*taken, "model"}:
+    _check_taken(name, given | {"task": inputs.task})
+    if name in options.METHODS:
+        own = {key: value for key, value in given.items() if key not in ("model", *_FOR_TUNING)}
+        model = run_clustering(inputs, name, **own)[1].model
+    else:
+        model = _fitted(inputs, given)
+    save(model, output)
+    note(f"{output.name}: {_described(model, name)}")
+
+
+def _check_taken(name: str, given: dict[str, Any]) -> None:
+    refused: tuple[str, ...] = _FOR_TUNING if name in options.METHODS else _FOR_CLUSTERING
+    if name == "one-class":
+        refused = ("embedding", *_FOR_TUNING, *_FOR_CLUSTERING)
+    for key in refused:
+        if given[key] is not None:
             raise ValueError(f"the model {name} takes no --{key.replace('_', '-')}: leave it out")
-    own = {key: given[key] for key in taken}
-    with whole_file(output) as partial:
-        if name in options.METHODS:
-            model = run_clustering(inputs, name, **own)[1].model
-        else:
-            items, measure = inputs.load()
-            kernel = _for_model(measure, given)
-            if name == "one-class":
-                model = learn.OneClassSVM(kernel, nu=0.1, threads=inputs.threads)
-                model.set_params(**options.parse_settings(own["settings"])).fit(items)
-            else:
-                model = learn.tune(kernel, items, **_tuning(inputs, **own))
-            inputs.announce(items, model.measure_)
-        save(model, partial)
+
+
+def _fitted(inputs: Inputs, given: dict[str, Any]) -> Any:
+    from structsim import learn
+
+    items, measure = inputs.load()
+    kernel = _for_model(measure, given)
+    if given["model"] == "one-class":
+        model = learn.OneClassSVM(kernel, nu=0.1, threads=inputs.threads)
+        model.set_params(**options.parse_settings(given["settings"])).fit(items)
+    else:
+        own = {key: value for key, value in given.items() if key not in _FOR_CLUSTERING}
+        model = learn.tune(kernel, items, **_tuning(inputs, **own))
+    inputs.announce(items, model.measure_)
+    return model
+
+
+def _described(model: Any, name: str) -> str:
+    """On many items, a linear model stands in for the one that was named."""
+    stand_ins = {"LinearSVM": "linear-svm", "LinearRidge": "linear-ridge"}
+    tasks = {"classifier": " for classification", "regressor": " for regression"}
+    name = stand_ins.get(type(model).__name__, name)
+    task = tasks.get(model.__sklearn_tags__().estimator_type, "")
     chosen = "".join(f", {key}={value}" for key, value in getattr(model, "chosen_", {}).items())
-    task = {"classifier": "classification", "regressor": "regression"}
-    kind = task.get(model.__sklearn_tags__().estimator_type)
-    name = {"LinearSVM": "linear-svm", "LinearRidge": "linear-ridge"}.get(
-        type(model).__name__, name
-    )
-    note(f"{output.name}: {name}{f' for {kind}' if kind else ''}{chosen}")
-
-
-@click.command()
-@click.argument("model_file", metavar="MODEL", type=PATH)
-@with_reading
-@click.option(
-    "--nearest-in",
-    type=PATH,
-    metavar="FILE",
-    help="The training file or its database: add each record's nearest items there.",
-)
-@click.option("--top", type=click.IntRange(1), default=1, help="How many nearest items.")
-@options.csv_output
-def predict(
-    inputs: Inputs, model_file: Path, nearest_in: Path | None, top: int, output: Path | None
-) -> None:
-    """Write a saved model's prediction for every record, or the reason why there is none."""
-    from structsim.io.saving import load
-    from structsim.io.writing import write_table
-    from structsim.learn.predicting import prediction_table
-    from structsim.messages import counted
-
-    inputs.check_output(output, (".csv",), model_file, nearest_in)
-    model = load(model_file)
-    if not hasattr(model, "predict"):
-        raise ValueError(
-            f"{model_file.name} holds a {type(model).__name__}, which predicts nothing"
-        )
-    items = inputs.read_like(getattr(model.set_params(threads=inputs.threads), "items_", None))
-    training = None
-    if nearest_in is not None:
-        own = replace(inputs, files=(nearest_in,))
-        training = open_database(
-            own, getattr(model, "measure_", None), getattr(model, "items_", None)
-        )
-    with open_output(output) as file:
-        table = prediction_table(model, items, training, top)
-        write_table(file, list(table), *table.values())
-    if missing := sum(map(bool, table["reason"])):
-        note(f"note: no prediction for {counted(missing, 'record')}; see the column 'reason'")
+    return f"{name}{task}{chosen}"

@@ -26,7 +26,8 @@ def measures(name: str | None) -> None:
     if name is None:
         click.echo("\nThe kind is that with the defaults. For more, run: structsim measures NAME")
     else:
-        click.echo(f"\n{(inspect.getdoc(classes[name.lower()]) or '').partition('>>>')[0].strip()}")
+        docstring = inspect.getdoc(classes[name.lower()]) or ""
+        click.echo(f"\n{docstring.partition('>>>')[0].strip()}")
 
 
 def _row(measure_class: Any, names: list[str]) -> tuple[str, str, str, str]:

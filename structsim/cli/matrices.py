@@ -1,15 +1,15 @@
 """The commands that write a matrix."""
 
 import shlex
-import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from structsim.cli.inputs import PATH, Inputs, with_inputs
-from structsim.cli.options import scheduler, together
+from structsim.cli.inputs import Inputs, with_inputs
+from structsim.cli.options import PATH, scheduler, together
+from structsim.cli.outputs import check_output, open_output
 
 if TYPE_CHECKING:
     from structsim.data.collection import Collection
@@ -32,12 +32,14 @@ _matrix_options = together(
 @click.command()
 @with_inputs
 @_matrix_options
-def gram(inputs: Inputs, normalize: bool, **options: Any) -> None:
+def gram(
+    inputs: Inputs, output: Path | None, against: Path | None, normalize: bool, dtype: str
+) -> None:
     """Write the similarity of every pair of items."""
     from structsim.engine import verbs
     from structsim.measures.defaults import as_kernel
 
-    items, others, measure = _load(inputs, options["output"], options.pop("against"))
+    items, others, measure = _load(inputs, output, against)
     if measure.is_distance and inputs.measure_texts:
         [text] = inputs.measure_texts
         kernel = text if text.isalnum() else f"({text})"
@@ -47,21 +49,23 @@ def gram(inputs: Inputs, normalize: bool, **options: Any) -> None:
         )
     measure = as_kernel(measure) if measure.is_distance else measure
     measure = measure.normalized() if normalize else measure
-    _write_matrix(verbs.gram, inputs, items, others, measure, **options)
+    _write_matrix(verbs.gram, inputs, items, others, measure, output, dtype)
 
 
 @click.command()
 @with_inputs
 @_matrix_options
-def distances(inputs: Inputs, normalize: bool, **options: Any) -> None:
+def distances(
+    inputs: Inputs, output: Path | None, against: Path | None, normalize: bool, dtype: str
+) -> None:
     """Write the distance between every pair of items."""
     from structsim.engine import verbs
 
-    items, others, measure = _load(inputs, options["output"], options.pop("against"))
+    items, others, measure = _load(inputs, output, against)
     if normalize and measure.is_distance:
         raise ValueError("--normalize is for similarities, and this measure is a distance: drop it")
     measure = measure.normalized() if normalize else measure
-    _write_matrix(verbs.distances, inputs, items, others, measure, **options)
+    _write_matrix(verbs.distances, inputs, items, others, measure, output, dtype)
 
 
 @click.command()
@@ -92,12 +96,12 @@ def _load(
     inputs: Inputs, output: Path | None, against: Path | None
 ) -> tuple["Collection", "Collection | None", "Measure"]:
     """The second file's items choose the default measure, as they did for their own matrix."""
-    inputs.check_output(output, None, against)
+    check_output(inputs, output, against)
     if against is None:
         items, measure = inputs.load()
         return items, None, measure
     training = inputs.read(against, inputs.target, optional=True)
-    [measure] = inputs.measures(training, against.name, most=1)
+    measure = inputs.measure(training, against.name)
     items = inputs.read_test(inputs.files, training, optional=training.target is not None)
     return items, training, measure
 
@@ -111,23 +115,22 @@ def _write_matrix(
     output: Path | None,
     dtype: str,
 ) -> None:
-    from structsim.engine.sinks import check_writable
     from structsim.engine.workers import Workers
     from structsim.io import exporting
     from structsim.io.writers import write_delimited
 
     reference, options = others or items, {**inputs.workers, "dtype": dtype}
     if output is not None:
-        check_writable(output)
-        exporting.check_format(output, (len(items), len(reference)), False, others is None)
+        shape = (len(items), len(reference))
+        exporting.check_format(output, shape, sparse=False, is_square=others is None)
     measure = measure.resolved(reference, Workers(inputs.threads))
-    if output is None:
-        matrix = verb(measure, items, others, **options)
-        write_delimited(sys.stdout.buffer, exporting.described(matrix, items, others, measure))
-    elif output.suffix.lower() == ".npy":
+    if output is not None and output.suffix.lower() == ".npy":
         verb(measure, items, others, out=output, **options)
     else:
-        exporting.write(
-            output, verb(measure, items, others, **options), items, others, measure=measure
-        )
+        matrix = verb(measure, items, others, **options)
+        if output is None:
+            with open_output(None) as file:
+                write_delimited(file, exporting.described(matrix, items, others, measure))
+        else:
+            exporting.write(output, matrix, items, others, measure=measure)
     inputs.announce(items, measure)

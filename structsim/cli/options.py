@@ -8,20 +8,14 @@ import click
 
 Command = Callable[..., None]
 
+PATH = click.Path(path_type=Path)
+
 MODELS = ["svm", "nu-svm", "hard-margin", "knn", "naive-bayes", "lda", "logistic", "tree", "forest"]
 MODELS += ["ridge", "gp", "linear-svm", "linear-ridge"]
+DENSITY_METHODS = ["components", "butina", "dbscan"]
+TREE_METHODS = ["single", "complete", "average", "centroid", "ward", "divisive"]
 METHODS = ["kmeans", "kmedoids", "kmedians", "embedded-kmeans", "gmm", "spectral", "ratio-cut"]
-METHODS += [
-    "components",
-    "butina",
-    "dbscan",
-    "single",
-    "complete",
-    "average",
-    "centroid",
-    "ward",
-    "divisive",
-]
+METHODS += DENSITY_METHODS + TREE_METHODS
 
 
 def together(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
@@ -45,11 +39,10 @@ scheduler = click.option(
     "--scheduler", metavar="ADDRESS", help="A Dask scheduler, whose workers then do the work."
 )
 csv_output = click.option(
-    "-o",
-    "--output",
-    type=click.Path(path_type=Path),
-    help="A .csv file. By default, the table is printed.",
+    "-o", "--output", type=PATH, help="A .csv file. By default, the table is printed."
 )
+report = click.option("--report", type=PATH, help="An .html file for a page with pictures.")
+model_file = click.argument("model_file", metavar="MODEL", type=PATH)
 seed = click.option(
     "--seed", type=click.IntRange(0, 2**32 - 1), default=0, help="For the random choices."
 )

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from structsim.cli.inputs import PATH, Inputs, open_output, with_inputs
-from structsim.cli.options import csv_output, scheduler
-from structsim.cli.reporting import open_report, report_option
+from structsim.cli import options, outputs
+from structsim.cli.inputs import Inputs, with_inputs
+from structsim.cli.options import PATH
 
 if TYPE_CHECKING:
     from structsim.data.collection import Collection
@@ -27,9 +27,9 @@ _USUAL_TOP = 10
     "--top", type=click.IntRange(1), help=f"Hits for each query; {_USUAL_TOP} by default."
 )
 @click.option("--threshold", type=float, help="The least similarity, or the most distance.")
-@scheduler
-@report_option
-@csv_output
+@options.scheduler
+@options.report
+@options.csv_output
 def search(
     inputs: Inputs,
     queries: str,
@@ -43,22 +43,24 @@ def search(
     QUERIES is a file, or one SMILES or sequence. FILE may be a database from prepare.
     """
     from structsim.io.hit_tables import find_hits, hit_table
-    from structsim.io.writing import write_table
 
     path = Path(queries) if os.path.exists(queries) or _FILE_ENDING.search(queries) else None
-    inputs.check_output(output, (".csv",), path)
-    with open_output(output) as file, open_report(inputs, report, path) as write_report:
-        items = (database := open_database(inputs)).items
-        asked = _typed(queries, items) if path is None else _read_queries(inputs, path, items)
-        _check_threshold(threshold, database.measure)
-        top = top or (_USUAL_TOP if threshold is None else None)
-        found = find_hits(asked, database, top, threshold, **inputs.workers)
-        table = hit_table(asked, database, found)
-        write_table(file, list(table), *table.values())
-        if write_report:
+    outputs.check_table(inputs, output, path)
+    outputs.check_report(inputs, report, path)
+    database = open_database(inputs)
+    items = database.items
+    asked = _typed(queries, items) if path is None else _read_queries(inputs, path, items)
+    _check_threshold(threshold, database.measure)
+    if top is None and threshold is None:
+        top = _USUAL_TOP
+    found = find_hits(asked, database, top, threshold, **inputs.workers)
+    with outputs.open_output(output) as file:
+        outputs.write_columns(file, hit_table(asked, database, found))
+        if report:
             from structsim.report.search_page import search_page
 
-            write_report(search_page(inputs.name, asked, database, found), asked, items)
+            page = search_page(inputs.name, asked, database, found)
+            outputs.write_report(report, page, asked, items)
     inputs.announce(items, database.measure)
 
 
@@ -100,13 +102,13 @@ def open_database(inputs: Inputs, measure: Any = None, like: Any = None) -> "Dat
 
     if not archives.holds(inputs.files[0], databases.FORMAT):
         items = inputs.read(inputs.files, inputs.target) if like is None else inputs.read_like(like)
-        measure = measure or inputs.measures(items, inputs.name, most=1)[0]
+        measure = measure or inputs.measure(items, inputs.name)
         return Database(measure, measure.collect(items, like), threads=inputs.threads)
     if inputs.files[1:] or inputs.target or inputs.targets:
         raise ValueError("a prepared database is searched as it is: give it alone, with no target")
     found: Database = archives.read_archive(inputs.files[0], databases.FORMAT)
     if inputs.measure_texts:
-        [measure] = inputs.measures(found.items, inputs.name, most=1)
+        measure = inputs.measure(found.items, inputs.name)
     items = (measure or found.measure).collect(inputs.cleaned(found.items), like)
     if items is found.items and (measure is None or found.is_made_for(measure)):
         return found
@@ -118,12 +120,11 @@ def open_database(inputs: Inputs, measure: Any = None, like: Any = None) -> "Dat
 @click.option("-o", "--output", type=PATH, required=True, help="The database file.")
 def prepare(inputs: Inputs, output: Path) -> None:
     """Save FILE as a database, which search opens with no parsing or counting."""
-    from structsim.engine.sinks import check_writable
     from structsim.io.saving import save
 
-    inputs.check_output(output, None)
-    check_writable(output)
-    save(database := open_database(inputs), output)
+    outputs.check_output(inputs, output)
+    database = open_database(inputs)
+    save(database, output)
     inputs.announce(database.items, database.measure)
 
 
@@ -131,22 +132,23 @@ def prepare(inputs: Inputs, output: Path) -> None:
 @with_inputs
 @click.option("-n", "--count", type=click.IntRange(1), required=True, help="How many to pick.")
 @click.option("--start", metavar="ID", multiple=True, help="Items to begin with; else the first.")
-@csv_output
+@options.csv_output
 def pick(inputs: Inputs, count: int, start: tuple[str, ...], output: Path | None) -> None:
     """Pick items that are unlike each other, by MaxMin."""
     from structsim.engine.picking import pick_diverse
-    from structsim.io.writing import write_table
     from structsim.messages import quoted
 
-    inputs.check_output(output, (".csv",))
+    outputs.check_table(inputs, output)
     database = open_database(inputs)
     ids = database.ids.tolist()
-    for id in (id for id in start if id not in ids):
-        raise ValueError(f"{inputs.name} has no item {quoted(id)}: see its ids with inspect")
-    with open_output(output) as file:
-        first = [ids.index(id) for id in start] or [0]
-        picks, gaps = pick_diverse(
-            database.measure, database.items, count, start=first, threads=inputs.threads
-        )
-        write_table(file, ["id", "distance"], database.ids[picks], ["", *gaps[1:].tolist()])
+    for id in start:
+        if id not in ids:
+            raise ValueError(f"{inputs.name} has no item {quoted(id)}: see its ids with inspect")
+    first = [ids.index(id) for id in start] or [0]
+    picks, gaps = pick_diverse(
+        database.measure, database.items, count, start=first, threads=inputs.threads
+    )
+    columns = {"id": database.ids[picks], "distance": ["", *gaps[1:].tolist()]}
+    with outputs.open_output(output) as file:
+        outputs.write_columns(file, columns)
     inputs.announce(database.items, database.measure)

@@ -1,0 +1,39 @@
+"""A lack of memory, which libraries report in many ways, as one message."""
+
+import re
+import sys
+
+# From the dynamic loader, Python's threads, OpenBLAS, LLVM, C++ and Rust.
+_SIGNS = (
+    "failed to map segment|cannot map zero-fill|can't start new thread|pthread_create failed"
+    "|allocate memory|memory allocation|out of memory|bad_alloc"
+)
+
+
+def limit() -> int | None:
+    """The bytes that ``ulimit -v`` or ``ulimit -d`` allows."""
+    if sys.platform == "win32":
+        return None
+    import resource
+
+    limits = {resource.getrlimit(kind)[0] for kind in (resource.RLIMIT_AS, resource.RLIMIT_DATA)}
+    return min(limits - {resource.RLIM_INFINITY}, default=None)
+
+
+def is_named_in(text: str) -> bool:
+    return re.search(_SIGNS, text, re.IGNORECASE) is not None
+
+
+def caused(error: BaseException | None) -> bool:
+    """Under a limit, a failed allocation also passes for a missing library or a damaged file."""
+    if isinstance(error, MemoryError):
+        return not isinstance(error, ValueError)  # our own refusals say more
+    if error is None or limit() is None:
+        return False
+    return isinstance(error, SystemError) or is_named_in(str(error)) or caused(error.__context__)
+
+
+def advice() -> str:
+    if (allowed := limit()) is None:
+        return "use fewer items, or a larger machine"
+    return f"raise the ulimit of {allowed / 1e6:,.0f} MB, or use fewer items or --threads"
