@@ -12,7 +12,8 @@ from structsim.learn.clustering import Clustering
 from structsim.measures.defaults import as_kernel
 from structsim.messages import counted, silenced
 from structsim.report import groups, style
-from structsim.report.page import Card, Page, Section, item_card, map_section, picture
+from structsim.report.cards import item_card, map_section, picture
+from structsim.report.page import Card, Page, Section
 
 _MOST_MEDOIDS = 24
 # Kaufman and Rousseeuw's reading of the mean silhouette.
@@ -40,17 +41,17 @@ def cluster_page(
         Section("The largest clusters", "Each is shown by its most central member.", cards),
         Section("How distinct they are", cards=_pictures(result, items, threads)),
     ]
-    sentences = [*_sentences(result, sizes[sizes > 0], items.noun)]
+    sentences = _sentences(result, sizes[sizes > 0], items.noun)
     sentences.append(f"Method: {method}. Measure: {format_measure(measure)}.")
     return Page(f"Clusters in {name}", sentences, sections if cards else sections[:1])
 
 
 def _sentences(result: Clustering, sizes: Array, noun: str) -> list[str]:
     noise = len(result.labels) - sizes.sum()
-    who = f"{sizes.sum():,} of the" if noise else "The"
-    sentences = [f"{who} {len(result.labels):,} {noun} fall into {counted(len(sizes), 'cluster')}."]
     if not len(sizes):
         return [f"None of the {noise:,} {noun} has enough neighbours to form a cluster."]
+    who = f"{sizes.sum():,} of the" if noise else "The"
+    sentences = [f"{who} {len(result.labels):,} {noun} fall into {counted(len(sizes), 'cluster')}."]
     if len(sizes) > 1:
         mean = np.nanmean(result.silhouettes)
         reading = next(words for least, words in _READINGS.items() if mean > least)
@@ -58,7 +59,9 @@ def _sentences(result: Clustering, sizes: Array, noun: str) -> list[str]:
             f"The largest has {counted(sizes.max(), 'member')} and the smallest {sizes.min():,}. "
             f"They are {reading}: the mean silhouette is {mean:.2f}, where 1 is the best."
         )
-    return sentences + [f"The other {noise:,} are noise, numbered -1."] * bool(noise)
+    if noise:
+        sentences.append(f"The other {noise:,} are noise, numbered -1.")
+    return sentences
 
 
 def _pictures(result: Clustering, items: Collection, threads: int | None) -> list[Card]:

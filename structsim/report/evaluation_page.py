@@ -14,7 +14,8 @@ from structsim.learn.results import Evaluation
 from structsim.measures.base import Measure
 from structsim.messages import quoted
 from structsim.report import scores, style
-from structsim.report.page import Card, Page, Section, item_card, map_section, picture
+from structsim.report.cards import item_card, map_section, picture
+from structsim.report.page import Card, Page, Section
 
 _MOST_MISTAKES = 8
 
@@ -50,11 +51,9 @@ def _as_tuned(measure: Measure, result: Evaluation) -> tuple[Measure, str]:
     [(settings, folds)] = choices.most_common(1)
     if not settings:
         return measure, ""
-    how = (
-        f", as {folds} of {len(result.chosen)} folds chose it"
-        if result.chosen[1:]
-        else ", as tuned"
-    )
+    how = ", as tuned"
+    if len(result.chosen) > 1:
+        how = f", as {folds} of {len(result.chosen)} folds chose it"
     return copy.copy(measure).set_params(**dict(settings)), how
 
 
@@ -81,70 +80,59 @@ def _sentences(result: Evaluation, noun: str) -> list[str]:
 def _score_table(report: Report) -> Section:
     first = report.results[0]
     trivial = {"commonest class" if first.classes else "the mean": first.baseline}
-    trivial |= {"length alone": first.length_baseline} if first.length_baseline else {}
+    if first.length_baseline:
+        trivial["length alone"] = first.length_baseline
     several = len(report.measures) > 1
     names = [f"measure {n + 1}" if several else "the model" for n in range(len(report.measures))]
     table = [["score", *names, *trivial]]
     for name in first.scores:
         own = [result.scores[name] for result in report.results]
         cells = [f"{figure(s.mean)} ({figure(s.low or 0)} to {figure(s.high or 0)})" for s in own]
-        table.append(
-            [SCORE_NAMES.get(name, name), *cells, *(figure(t[name].mean) for t in trivial.values())]
-        )
+        cells += [figure(baseline[name].mean) for baseline in trivial.values()]
+        table.append([SCORE_NAMES.get(name, name), *cells])
     text = "In brackets: the 95% interval, by the bootstrap."
-    for number, measure in enumerate(report.measures * several, 1):
-        text += f" Measure {number}: {format_measure(measure)}."
+    if several:
+        for number, measure in enumerate(report.measures, 1):
+            text += f" Measure {number}: {format_measure(measure)}."
     return Section("Scores", text, table=table)
 
 
 def _pictures(result: Evaluation) -> list[Card]:
-    shown: list[tuple[Any, str, str]] = [
-        (
-            scores.predicted_against_measured,
-            "Predicted against measured",
-            "Perfect predictions lie on the dashed line.",
-        )
-    ]
-    if result.classes:
-        shown = [
-            (scores.confusion_matrix, "Confusion matrix", "Right answers lie on the diagonal.")
-        ]
-        if "roc_auc" in result.scores:
-            pooled = " All folds are pooled." * (len(result.chosen) > 1)
-            pooled += " The 8 largest classes." * (len(result.classes) > len(style.PALETTE))
-            shown.append((scores.roc_curve, "ROC curve", f"Better is nearer the top left.{pooled}"))
-            shown.append(
-                (
-                    scores.pr_curve,
-                    "Precision and recall",
-                    f"Better is nearer the top right.{pooled}",
-                )
-            )
-    size, inches = (
-        ("third", (3.0, 2.9)) if len(result.classes or ()) in (2, 3) else ("half", (4.4, 3.8))
-    )
+    are_small = len(result.classes or ()) in (2, 3)
+    size, inches = ("third", (3.0, 2.9)) if are_small else ("half", (4.4, 3.8))
+
+    def card(draw: Any, title: str, caption: str) -> Card:
+        return Card(title, caption, picture(partial(draw, result), inches), size=size)
+
+    if not result.classes:
+        caption = "Perfect predictions lie on the dashed line."
+        return [card(scores.predicted_against_measured, "Predicted against measured", caption)]
+    matrix = card(scores.confusion_matrix, "Confusion matrix", "Right answers lie on the diagonal.")
+    if "roc_auc" not in result.scores:
+        return [matrix]
+    remarks = " All folds are pooled." if len(result.chosen) > 1 else ""
+    if len(result.classes) > len(style.PALETTE):
+        remarks += f" The {len(style.PALETTE)} largest classes."
     return [
-        Card(title, text, picture(partial(draw, result), inches), size=size)
-        for draw, title, text in shown
+        matrix,
+        card(scores.roc_curve, "ROC curve", f"Better is nearer the top left.{remarks}"),
+        card(scores.pr_curve, "Precision and recall", f"Better is nearer the top right.{remarks}"),
     ]
 
 
 def _mistakes(result: Evaluation, items: Collection) -> list[Section]:
-    if result.decisions is None:
-        errors, show = (
-            np.abs(result.truth - result.predictions),
-            partial(style.number, among=result.truth),
-        )
+    """A wrong class is the larger a mistake, the surer the model was of it."""
+    truth, predictions, decisions = result.truth, result.predictions, result.decisions
+    show: Any = style.short
+    if decisions is None:
+        errors, show = np.abs(truth - predictions), partial(style.number, among=truth)
     else:
-        sureness = (
-            result.decisions.max(axis=1) if result.decisions.ndim == 2 else abs(result.decisions)
-        )
-        errors = (sureness - sureness.min() + 1) * (result.truth != result.predictions)
-        show = partial(style.short)
+        sureness = decisions.max(axis=1) if decisions.ndim == 2 else abs(decisions)
+        errors = np.where(truth != predictions, sureness - sureness.min() + 1, 0)
     cards = [
-        item_card(items, n, f"is {show(result.truth[n])}, predicted {show(result.predictions[n])}")
+        item_card(items, n, f"is {show(truth[n])}, predicted {show(predictions[n])}")
         for n in np.argsort(-errors, kind="stable")[:_MOST_MISTAKES]
         if errors[n]
     ]
     text = "These are worth a look: a wrong target often shows up here."
-    return [Section("The largest mistakes", text, cards)] * bool(cards)
+    return [Section("The largest mistakes", text, cards)] if cards else []

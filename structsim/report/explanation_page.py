@@ -10,8 +10,9 @@ from structsim.io.measure_text import format_measure
 from structsim.learn import explaining
 from structsim.measures.explanation.results import Explanation
 from structsim.messages import quoted, silenced
+from structsim.report.cards import picture, title_of
 from structsim.report.items import contributions, feature_bars
-from structsim.report.page import Card, Page, Section, picture, title_of
+from structsim.report.page import Card, Page, Section
 from structsim.report.style import feature_name
 
 _MOST_RECORDS = 12
@@ -46,19 +47,19 @@ def explanation_page(
     sentences.append(f"Measure: {format_measure(model.measure_)}.")
     sections = [Section("The features that weigh most", cards=cards)]
     if items is not None and len(items):
-        shown = items[:_MOST_RECORDS]
-        with silenced():  # the table has given the notes
-            found = explaining.explain(model, shown, of=of, against=against)
-        text = "Red adds to the value, and blue takes from it. Each picture has its own scale."
-        text += f" These are the first {len(shown)} of {len(items):,}." * (len(shown) < len(items))
-        sections.append(
-            Section(
-                "Record by record",
-                text,
-                [_card(title_of(items, n), shown[n], own) for n, own in enumerate(found)],
-            )
-        )
+        sections.append(_records(model, items, of, against))
     return Page(f"What {name} has learnt", sentences, sections)
+
+
+def _records(model: Any, items: Collection, of: Any, against: Any) -> Section:
+    shown = items[:_MOST_RECORDS]
+    with silenced():  # the table has given the notes
+        found = explaining.explain(model, shown, of=of, against=against)
+    text = "Red adds to the value, and blue takes from it. Each picture has its own scale."
+    if len(shown) < len(items):
+        text += f" These are the first {len(shown)} of {len(items):,}."
+    cards = [_card(title_of(items, n), shown[n], own) for n, own in enumerate(found)]
+    return Section("Record by record", text, cards)
 
 
 def _card(title: str, item: Any, found: Explanation) -> Card:
@@ -69,12 +70,9 @@ def _card(title: str, item: Any, found: Explanation) -> Card:
     except (TypeError, ValueError):  # the measure's features lie nowhere in particular
         has_parts = False
     if not has_parts:
-        return Card(
-            title,
-            caption,
-            picture(partial(feature_bars, found.features, 4), (8.6, 2.2)),
-            size="wide",
-        )
-    is_drawn = found.noun in ("molecules", "graphs")
-    drawn = picture(partial(contributions, item, found), (4.2, 2.8) if is_drawn else (8.6, 1.8))
-    return Card(title, caption, drawn, size="half" if is_drawn else "wide")
+        draw, inches, size = partial(feature_bars, found.features, 4), (8.6, 2.2), "wide"
+    elif found.noun in ("molecules", "graphs"):
+        draw, inches, size = partial(contributions, item, found), (4.2, 2.8), "half"
+    else:
+        draw, inches, size = partial(contributions, item, found), (8.6, 1.8), "wide"
+    return Card(title, caption, picture(draw, inches), size=size)

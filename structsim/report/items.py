@@ -26,7 +26,7 @@ _MOST_NODES_BY_DISTANCE = 300
 def alignment(first: Any, second: Any, measure: DTW | None = None, ax: Axes | None = None) -> Axes:
     """Two series, one above the other, with lines between matched points. The first channel."""
     path, ax = (measure or DTW()).path(first, second), axes(ax)
-    x, y = (np.reshape(own, (len(own), -1))[:, 0] for own in Series([first, second]))
+    x, y = map(style.first_channel, Series([first, second]))
     # Slopes start at a series' second point.
     path = path[evenly(len(path), 80)] + (len(x) - 1 - path[-1, 0]) // 2
     x = x - x.min() + y.max() + 0.3 * (np.ptp(x) + np.ptp(y) or 1) / 2
@@ -86,12 +86,10 @@ def _graph(item: Any, values: Array, names: list[str], ax: Axes) -> Axes:
     import networkx as nx
 
     graph = nx.Graph(Graphs([item], None, None, None, None)[0])
-    is_small = len(graph) <= _MOST_NODES_BY_DISTANCE and len(graph) and nx.is_connected(graph)
-    places = (
-        nx.kamada_kawai_layout(graph)
-        if is_small
-        else nx.spring_layout(graph, seed=0, iterations=20)
-    )
+    if 0 < len(graph) <= _MOST_NODES_BY_DISTANCE and nx.is_connected(graph):
+        places = nx.kamada_kawai_layout(graph)
+    else:
+        places = nx.spring_layout(graph, seed=0, iterations=20)
     points = np.array([places[node] for node in graph]).reshape(-1, 2)
     edges = points[np.array(graph.edges, int).reshape(-1, 2)]
     ax.add_collection(LineCollection(list(edges), colors=style.GREY, linewidths=1, zorder=1))
@@ -115,7 +113,7 @@ def _positions(values: Array, names: list[str], ax: Axes) -> Axes:
     ax.set(xlabel="position", ylabel="contribution", xlim=(0.5, max(len(values), 1) + 0.5))
     if len(values) <= _MOST_LETTERS:
         are_letters = all(len(name) == 1 for name in names)
-        where: Any = {"transform": ax.get_xaxis_transform(), "rotation": 90 * (not are_letters)}
+        where: Any = {"transform": ax.get_xaxis_transform(), "rotation": 0 if are_letters else 90}
         for place, name in enumerate(names, 1):
             ax.text(place, 1.01, plain(name, 10), ha="center", va="bottom", fontsize=7, **where)
     return ax

@@ -20,8 +20,7 @@ def _classes(result: Evaluation, positive: Any) -> list[Any]:
     if (one := result.positive if positive is None else positive) is not None:
         return [one]
     sizes = result.contingency.sum(axis=1)
-    largest = np.sort(np.argsort(-sizes, kind="stable")[: len(style.PALETTE)])
-    return [result.classes[number] for number in largest if sizes[number]]
+    return [result.classes[number] for number in style.largest_classes(sizes) if sizes[number]]
 
 
 def _curves(ax: Axes, classes: list[Any], curve: Any, **options: Any) -> None:
@@ -65,7 +64,8 @@ def confusion_matrix(result: Evaluation, ax: Axes | None = None) -> Axes:
             ax.text(column, row, f"{count:,}", ha="center", va="center", color=colour)
     ticks = style.evenly(len(classes), 25)
     names = [plain(classes[tick], 14) for tick in ticks]
-    ax.set_xticks(ticks, names, rotation=90 * (sum(len(name) + 1 for name in names) > 20))
+    is_crowded = len(" ".join(names)) >= 20
+    ax.set_xticks(ticks, names, rotation=90 if is_crowded else 0)
     ax.set_yticks(ticks, names)
     ax.set(xlabel="predicted", ylabel="true")
     return ax

@@ -67,18 +67,24 @@ class Colouring(NamedTuple):
     legend: list[tuple[str, str]]
 
 
+def largest_classes(sizes: Array) -> Array:
+    """The numbers of those that get a colour, in order."""
+    return np.sort(np.argsort(-sizes, kind="stable")[: len(PALETTE)])
+
+
 def by_class(labels: Any, noise: Any = None) -> Colouring:
     """The largest classes get the colours; the rest, blanks and ``noise`` are grey."""
     labels = np.asarray(labels)
     known = ~targets.blanks(labels) & (labels != noise)
     names, numbers, sizes = np.unique(labels[known], return_inverse=True, return_counts=True)
-    shown = np.sort(np.argsort(-sizes, kind="stable")[: len(PALETTE)])
+    shown = largest_classes(sizes)
     own, colours = np.full(len(names), GREY), np.full(len(labels), GREY)
     own[shown] = PALETTE[: len(shown)]
     colours[known] = own[numbers]
-    rest = "other" if len(names) > len(shown) else "none"
     legend = [(short(names[n]).removesuffix(".0"), str(own[n])) for n in shown]
-    return Colouring(colours, legend + [(rest, GREY)] * bool((colours == GREY).any()))
+    if (colours == GREY).any():
+        legend.append(("other" if len(names) > len(shown) else "none", GREY))
+    return Colouring(colours, legend)
 
 
 def by_amount(values: Any) -> Colouring:
@@ -100,6 +106,10 @@ def colouring(labels: Any, count: int) -> Colouring:
         (labels % 1 > 0).any() or len(np.unique(labels)) > _MOST_NUMBERED_CLASSES
     )
     return by_amount(labels) if are_amounts else by_class(labels)
+
+
+def first_channel(series: Array) -> Array:
+    return np.reshape(series, (len(series), -1))[:, 0]
 
 
 def evenly(count: int, most: int) -> Array:
