@@ -1,23 +1,35 @@
 """A lack of memory, which libraries report in many ways, as one message."""
 
+import os
 import re
 import sys
+
+if sys.platform != "win32":
+    import resource  # now, while there is memory to load it
 
 # From the dynamic loader, Python's threads, OpenBLAS, LLVM, C++ and Rust.
 _SIGNS = (
     "failed to map segment|cannot map zero-fill|can't start new thread|pthread_create failed"
     "|allocate memory|memory allocation|out of memory|bad_alloc"
 )
+# SciPy's OpenBLAS asks for a buffer of this size again and again, until it gets one.
+_BLAS_BUFFER_BYTES = 33 * 2**20
 
 
 def limit() -> int | None:
     """The bytes that ``ulimit -v`` or ``ulimit -d`` allows."""
     if sys.platform == "win32":
         return None
-    import resource
-
     limits = {resource.getrlimit(kind)[0] for kind in (resource.RLIMIT_AS, resource.RLIMIT_DATA)}
     return min(limits - {resource.RLIM_INFINITY}, default=None)
+
+
+def is_nearly_gone(pid: int) -> bool:
+    if (allowed := limit()) is None:
+        return False
+    with open(f"/proc/{pid}/statm") as pages:
+        size = int(pages.read().split()[0]) * os.sysconf("SC_PAGE_SIZE")
+    return 0 <= allowed - size < _BLAS_BUFFER_BYTES
 
 
 def is_named_in(text: str) -> bool:

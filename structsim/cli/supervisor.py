@@ -18,8 +18,9 @@ from typing import Any, NoReturn
 from structsim.cli import memory
 
 INTERRUPTED = 130
+_LOOK_SECONDS = 0.5
 _UNWINDING_SECONDS = 0.5
-_HELPERS_SECONDS = 0.3
+_HELPERS_SECONDS = 0.7
 _PR_SET_PDEATHSIG, _PR_SET_CHILD_SUBREAPER = 1, 36
 # As engine.sinks.whole_file names them. A resumable matrix's name differs.
 _TEMPORARY_FILE = r"\..+\.[0-9a-f]{8}\.partial"
@@ -59,6 +60,7 @@ def _become_command(stops: set[signal.Signals], held: int) -> None:
 
     for stop in stops:
         signal.signal(stop, unwind)
+        atexit.register(signal.signal, stop, signal.SIG_IGN)  # the work is done by then
     # The libraries' modules are many objects and no garbage, to be walked often and again at exit.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
@@ -66,9 +68,20 @@ def _become_command(stops: set[signal.Signals], held: int) -> None:
 
 def _outcome(child: int, stops: set[signal.Signals]) -> int:
     """The exit status; or minus the number of the signal that killed the child."""
-    while signal.sigwait({*stops, signal.SIGCHLD}) == signal.SIGCHLD:
+    wakers, tight_looks = {signal.SIGCHLD, signal.SIGALRM}, 0
+    signal.pthread_sigmask(signal.SIG_BLOCK, wakers)
+    signal.setitimer(signal.ITIMER_REAL, _LOOK_SECONDS, _LOOK_SECONDS)
+    while signal.sigwait(stops | wakers) in wakers:
         if (status := _status(child)) is not None:
             return status
+        if memory.is_nearly_gone(child):
+            tight_looks += 1
+            if tight_looks == 4:
+                _say(f"note: almost out of memory, so the command may hang: {memory.advice()}\n")
+    return _interrupt(child)
+
+
+def _interrupt(child: int) -> int:
     os.kill(child, signal.SIGTERM)
     deadline = time.monotonic() + _UNWINDING_SECONDS
     while (status := _status(child)) is None:
@@ -104,7 +117,7 @@ def _end_helpers(held: int) -> None:
     while helpers := _helpers(held):
         for helper in helpers:
             os.kill(helper, signal.SIGTERM if time.monotonic() < deadline else signal.SIGKILL)
-        time.sleep(0.01)
+        time.sleep(0.02)
 
 
 def _helpers(held: int) -> list[int]:
@@ -138,6 +151,10 @@ def _exit_as(status: int, held: int) -> NoReturn:
         else:
             printed += f"{crash}\n"
         status = 128 - status
-    with contextlib.suppress(OSError):
-        print(printed, end="", file=sys.stderr, flush=True)
+    _say(printed)
     os._exit(status)
+
+
+def _say(text: str) -> None:
+    with contextlib.suppress(OSError):
+        print(text, end="", file=sys.stderr, flush=True)

@@ -153,6 +153,16 @@ def test_too_little_memory_for_the_libraries_is_one_line(start, megabytes):
     assert (status != 0, len(notes.splitlines()), "raise the ulimit" in notes) == (True, 1, True)
 
 
+def test_a_command_that_waits_at_the_limit_says_why(start):
+    body = """
+        import mmap, psutil
+        taken = mmap.mmap(-1, 890_000 * 1024 - psutil.Process().memory_info().vms)
+        time.sleep(30)
+    """
+    process = start(body=body, shell='ulimit -v 900000; exec "$@"')
+    assert process.stderr.readline().startswith("note: almost out of memory")
+
+
 def closed_pipe():
     reading, writing = os.pipe()
     os.close(reading)
@@ -227,8 +237,9 @@ def test_no_file_exists_during_the_work_for_a_kill_to_leave(run, monkeypatch, co
     assert run(*command, READS)[2] == "error: files: []\n"
 
 
-def test_libraries_do_not_load_what_the_command_has_no_use_for(start):
-    graphs, shell = EXAMPLES / "synthetic_graphs", 'PYTHONPROFILEIMPORTTIME=1 exec "$@"'
-    status, imports = outcome(start("evaluate", graphs, "--folds", 2, shell=shell))
-    assert (status, "sklearn.svm" in imports) == (0, True)
-    assert ("pandas.core" in imports, "matplotlib.pyplot" in imports) == (False, False)
+def test_igraph_does_not_load_matplotlib_for_a_command_that_draws_nothing(start, write):
+    write("a.gml", "graph [ node [ id 0 ] node [ id 1 ] edge [ source 0 target 1 ] ]")
+    status, imports = outcome(
+        start("inspect", "a.gml", shell='PYTHONPROFILEIMPORTTIME=1 exec "$@"')
+    )
+    assert (status, "igraph.drawing" in imports, "matplotlib.pyplot" in imports) == (0, True, False)
