@@ -134,3 +134,29 @@ def test_maxmin_follows_its_definition(measure):
     assert gaps[1:].tolist() == [matrix[picks[n], picks[:n]].min() for n in range(1, len(picks))]
     with pytest.raises(ValueError, match="cannot pick 121 of 120 items"):
         ss.pick_diverse(measure, items, 121)
+
+
+@pytest.mark.parametrize("measure", [ss.Jaccard(), ss.Dice().as_distance(), ss.Overlap()], ids=repr)
+def test_ties_go_to_the_lower_position_across_blocks(measure):
+    random = np.random.default_rng(0)
+    sizes = random.integers(1, 4, 1500)
+    strangers = [set(range(10 * n, 10 * n + size)) for n, size in enumerate(sizes)]
+    copies = [set(range(size)) for size in sizes]
+    for items in (strangers, copies):
+        check_equals_brute_force(measure, items, None, ks=(1, 300), shares=())
+
+
+@pytest.mark.parametrize(
+    "measure",
+    [ss.FeatureFunction(Counter), ss.FeatureFunction(Counter, "dice"), ss.AllSubstrings()],
+    ids=["dot", "dice", "pairs"],
+)
+def test_a_database_answers_query_after_query_like_a_matrix(measure):
+    random = np.random.default_rng(0)
+    texts = ["".join(random.choice(list("abcdefgh"), size)) for size in random.integers(1, 9, 600)]
+    database = ss.Database(measure, texts)
+    for queries in (["abxy"], ["hhh", "zq"], texts[:300], ["cab"]):
+        matrix = ss.gram(measure.normalized(), queries, texts)
+        positions, scores = ss.nearest(measure, queries, database, k=5)
+        assert np.array_equal(positions, np.argsort(-matrix, kind="stable")[:, :5])
+        assert np.array_equal(scores, np.take_along_axis(matrix, positions, 1))

@@ -5,7 +5,9 @@ import time
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 
+import joblib
 import numpy as np
+import psutil
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -97,11 +99,40 @@ def test_a_matrix_that_cannot_fit_is_refused_before_any_work(monkeypatch, tmp_pa
     assert not list(tmp_path.iterdir())
 
 
-def test_a_containers_limits_are_respected(monkeypatch, write):
-    write("cpu.max", "50000 100000\n")
-    monkeypatch.setattr(machine, "_CGROUP", write("memory.max", "1000\n").parent)
+@pytest.mark.parametrize(
+    ("own", "files"),
+    [
+        (
+            "0::/job/step",
+            {"job/cpu.max": "50000 100000", "job/memory.max": "1000", "cpu.max": "max 1"},
+        ),
+        (
+            "4:memory:/job\n2:cpu,cpuacct:/elsewhere\n0::/",
+            {"memory/job/memory.limit_in_bytes": "1000", "memory/memory.limit_in_bytes": "9" * 18}
+            | {"cpu/cpu.cfs_quota_us": "50000", "cpu/cpu.cfs_period_us": "100000"},
+        ),
+    ],
+    ids=["version 2", "version 1"],
+)
+def test_a_containers_limits_are_respected(own, files, monkeypatch, tmp_path):
+    for name, text in (files | {"own": own}).items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(f"{text}\n")
+    monkeypatch.setattr(machine, "_CGROUP", tmp_path)
+    monkeypatch.setattr(machine, "_OWN_CGROUPS", tmp_path / "own")
     monkeypatch.setattr(machine, "_core_quota", machine._core_quota.__wrapped__)
+    monkeypatch.setattr("os.sched_getaffinity", lambda _: range(8), raising=False)
     assert (machine.usable_cores(), machine.available_memory()) == (1, 0)
+    with pytest.raises(machine.TooLargeError, match="0 MB of memory is free"):
+        ss.gram(KERNEL, reads(4000))
+
+
+@pytest.mark.skipif(not hasattr(psutil, "RLIMIT_AS"), reason="the system has no such limit")
+def test_a_limit_on_the_address_space_is_respected(monkeypatch):
+    limit = psutil.Process().memory_info().vms + 10**8
+    monkeypatch.setattr(psutil.Process, "rlimit", lambda *_: (limit, limit))
+    with pytest.raises(machine.TooLargeError, match="needs 288 MB"):
+        ss.gram(KERNEL, reads(6000))
 
 
 @pytest.mark.parametrize(
@@ -168,6 +199,8 @@ def test_threads_and_other_processes_get_the_same_values():
     expected = total(None)
     with ThreadPoolExecutor(3) as pool:
         assert set(pool.map(total, range(6))) == {expected}
+    for backend in ("loky", "threading"):
+        assert joblib.Parallel(2, backend)(map(joblib.delayed(total), range(2))) == [expected] * 2
     for method in multiprocessing.get_all_start_methods()[:2]:
         with multiprocessing.get_context(method).Pool(1) as pool:
             assert pool.apply_async(total, [None]).get(120) == expected

@@ -7,6 +7,7 @@ from hypothesis import given
 from numpy.testing import assert_allclose, assert_array_equal
 
 import structsim as ss
+from structsim.measures.graph.algorithms import eigenvectors
 from structsim.measures.graph.algorithms.radius import spectral_radii
 from tests.conftest import ignore_notes
 from tests.measures import naive_graphs
@@ -176,3 +177,22 @@ def test_labelled_walks_on_real_molecules_equal_the_definition(real_data):
     graphs, measure = ss.read(real_data / "graphs/MUTAG")[:5], ss.RandomWalk(0.1)
     expected = [[naive_graphs.random_walk(measure, x, y) for y in graphs] for x in graphs]
     assert_allclose(ss.gram(measure, graphs), expected, 1e-12)
+
+
+@pytest.mark.parametrize(
+    ("graph", "is_solved"),
+    [
+        (nx.gnm_random_graph(320, 700, seed=0), True),
+        (nx.grid_2d_graph(18, 18), True),
+        (nx.disjoint_union_all([nx.gnm_random_graph(80, 200, seed=0)] * 4), True),
+        (nx.star_graph(320), False),
+        (nx.empty_graph(320), False),
+    ],
+    ids=["random", "grid", "copies", "star", "empty"],
+)
+def test_a_large_graph_has_the_same_eigenvectors_by_lanczos(graph, is_solved, monkeypatch):
+    arrays = ss.Graphs([nx.path_graph(3), graph]).arrays
+    assert bool(eigenvectors._by_lanczos(arrays.select(slice(1, 2)), 6)) == is_solved
+    coordinates = eigenvectors.spectral_coordinates(arrays, 6)
+    monkeypatch.setattr(eigenvectors, "_FEWEST_FOR_LANCZOS", 1000)
+    assert_allclose(coordinates, eigenvectors.spectral_coordinates(arrays, 6), atol=1e-10)

@@ -174,3 +174,28 @@ def test_the_positional_kernel_finds_splice_junctions(real_data):
 def test_the_mitochondria_share_their_known_part(real_data):
     human, orang = (ss.read(real_data / f"sequences/genomes/MT-{n}.fa") for n in ("human", "orang"))
     assert ss.gram(ss.KmerJaccard(), human, orang).item() == pytest.approx(0.0361, abs=5e-5)
+
+
+@pytest.mark.parametrize("letters", ["ab", "abcdefgh", [chr(0x4E00 + n) for n in range(300)]])
+def test_edit_distances_are_right_across_words_and_lanes(letters):
+    def plain(first, second):
+        row, steps = np.arange(len(second) + 1), np.arange(len(second) + 1)
+        for letter in first:
+            changes = row[:-1] + np.array([letter != other for other in second], int)
+            row = np.append(row[0] + 1, np.minimum(row[1:] + 1, changes))
+            row = np.minimum.accumulate(row - steps) + steps
+        return row[-1]
+
+    random = np.random.default_rng(0)
+    sizes = [0, 1, 63, 64, 65, 127, 128, 129, 700, *random.integers(0, 200, 30)]
+    texts = ["".join(random.choice(list(letters), size)) for size in sizes]
+    texts += [texts[8][:300] + texts[8][370:], texts[6]]
+    expected = np.array([[plain(first, second) for second in texts] for first in texts[:9]])
+    assert_array_equal(ss.distances(ss.Levenshtein(), texts)[:9], expected)
+    assert_array_equal(ss.distances(ss.Levenshtein(), texts, texts[:9]), expected.T)
+    assert_array_equal(ss.distances(ss.Levenshtein(), texts[:9], texts[7:9]), expected[:, 7:9])
+
+
+def test_hamming_counts_beyond_a_byte_and_across_widths_of_characters():
+    rows, columns = ["a" * 1000, "ab" * 500], ["b" * 1000, "š" * 999 + "b"]
+    assert_array_equal(ss.distances(ss.Hamming(), rows, columns), [[1000, 1000], [500, 999]])

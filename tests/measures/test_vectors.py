@@ -79,3 +79,15 @@ def test_points_can_be_any_items():
         ss.distances(ss.Hausdorff(), [[[1]], []])
     with pytest.raises(ValueError, match="in item 1, part 0 holds NaN"):
         ss.distances(ss.Hausdorff(), [[[1], [2]], [[np.nan]]])
+
+
+@pytest.mark.parametrize("width", [1, 3, 20])
+def test_hausdorff_skips_only_points_that_cannot_matter(width):
+    random = np.random.default_rng(width)
+    cloud = random.normal(size=(1100, width))
+    sets = [cloud, cloud + 1e-3 * cloud[::-1], cloud[:37] + 50, cloud[:200].round(), cloud[:1]]
+    sets += [random.normal(size=(size, width)).cumsum(axis=0) for size in (7, 8, 9, 300)]
+    tables = ((cdist(x, y) for y in sets) for x in sets)
+    expected = np.array([[max(t.min(0).max(), t.min(1).max()) for t in row] for row in tables])
+    assert_allclose(ss.distances(ss.Hausdorff(), sets), expected, 1e-14)
+    assert_allclose(ss.distances(ss.Hausdorff(), sets[:3], sets), expected[:3], 1e-14)

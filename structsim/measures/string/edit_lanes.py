@@ -14,9 +14,9 @@ from structsim.data.ragged import Array
 from structsim.measures.interleaving import group_size
 from structsim.measures.string.letters import Coded
 
-_REGISTERS = 2
+_REGISTERS = 4
 _LANES = lane_count(np.uint64, _REGISTERS)
-_FEWEST_COLUMNS = 3
+_FEWEST_COLUMNS = 6
 _MOST_MASKS = 2**18
 _ALL = np.uint64(2**64 - 1)
 
