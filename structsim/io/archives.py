@@ -1,10 +1,8 @@
 """Saved models and databases: a zip archive of JSON and ``.npy`` arrays, with no pickle in it."""
 
-import io
 import json
 import os
 import zipfile
-import zlib
 from collections.abc import Callable, Mapping
 from importlib.metadata import version
 from pathlib import Path
@@ -13,12 +11,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from structsim.data.ragged import Array
-from structsim.engine.machine import TooLargeError, require_memory
+from structsim.engine.machine import require_memory
 from structsim.engine.sinks import whole_file
-from structsim.io.text import existing
+from structsim.io.text import array_from, existing, reporting_damage
 
-_DAMAGE = (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RuntimeError)
-_BAD_ARCHIVE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, MemoryError, SyntaxError)
+# What deflating can reach, as in a table of zeros.
+_MOST_EXPANSION = 1032
 
 
 class Format(NamedTuple):
@@ -50,39 +48,40 @@ def write_archive(
 def holds(path: Path, form: Format) -> bool:
     if not zipfile.is_zipfile(path):
         return False
-    with zipfile.ZipFile(path) as archive:
+    with reporting_damage(path.name), zipfile.ZipFile(path) as archive:
         return form.member in archive.namelist()
 
 
 def read_archive(path: str | os.PathLike[str], *forms: Format) -> Any:
     path = existing(path)
-    with path.open("rb") as file:
-        try:
-            with zipfile.ZipFile(file) as archive:
-                size = sum(member.file_size for member in archive.infolist())
-                require_memory(4 * size, f"loading {path.name}", "use a larger machine")
-                form = next((own for own in forms if own.member in archive.namelist()), forms[0])
-                content = json.loads(archive.read(form.member))
-                if content["version"] <= form.version:
-                    return form.build(content, _arrays(archive))
-                writer = content["written_by"]
-        except TooLargeError:
-            raise
-        except (*_DAMAGE, *_BAD_ARCHIVE) as error:
+    problem = f"is damaged, or is not a structsim {' or '.join(own.name for own in forms)}"
+    with (
+        path.open("rb") as file,
+        reporting_damage(path.name, problem, "copy it again, or make it again"),
+        zipfile.ZipFile(file) as archive,
+    ):
+        size = sum(member.file_size for member in archive.infolist())
+        if size > _MOST_EXPANSION * path.stat().st_size:
+            raise ValueError(f"it claims to hold {size:,} bytes")
+        require_memory(4 * size, f"loading {path.name}", "use a larger machine")
+        form = next((own for own in forms if own.member in archive.namelist()), forms[0])
+        content = json.loads(archive.read(form.member))
+        if content["version"] > form.version:
             raise ValueError(
-                f"{path.name} is damaged, or is not a structsim "
-                f"{' or '.join(own.name for own in forms)} ({type(error).__name__}: {error}): "
-                "copy it again, or make it again"
-            ) from None
-    raise ValueError(
-        f"{path.name} has the {form.name} format {content['version']}, from structsim {writer}, "
-        f"and this release reads up to {form.version}: upgrade structsim"
-    )
+                f"{path.name} has the {form.name} format {content['version']}, from structsim "
+                f"{content['written_by']}, and this release reads up to {form.version}: "
+                "upgrade structsim"
+            )
+        return form.build(content, _arrays(archive))
 
 
 def _arrays(archive: zipfile.ZipFile) -> dict[str, Array]:
-    return {
-        name.removesuffix(".npy"): np.load(io.BytesIO(archive.read(name)), allow_pickle=False)
-        for name in archive.namelist()
-        if name.endswith(".npy")
-    }
+    """In this machine's byte order, which is all that compiled code takes."""
+    arrays = {}
+    for name in archive.namelist():
+        if name.endswith(".npy"):
+            array = array_from(archive.read(name))
+            arrays[name.removesuffix(".npy")] = array.astype(
+                array.dtype.newbyteorder("="), copy=False
+            )
+    return arrays

@@ -1,29 +1,24 @@
 """NumPy's files."""
 
-import io
-
 import numpy as np
 
-from structsim.data.collection import Collection
+from structsim.data.collection import Collection, first_unusable
+from structsim.data.ragged import Array
 from structsim.io import matrices, numeric
 from structsim.io.records import Request
 from structsim.io.series import SeriesRecords
-from structsim.io.text import read_bytes
+from structsim.io.text import array_from, read_bytes, reporting_damage
 
 
 def read_npy(request: Request) -> Collection:
     """Rows are series. Boolean rows are sets, and a symmetric matrix is a precomputed one."""
     request.refuse_columns("an array")
     name = request.path.name
-    try:
+    with reporting_damage(name, "is damaged, or holds no plain array", "save it again"):
         if request.path.suffix.lower() == ".gz":
-            array = np.load(io.BytesIO(read_bytes(request.path)), allow_pickle=False)
+            array = array_from(read_bytes(request.path))
         else:
             array = np.load(request.path, mmap_mode="r", allow_pickle=False)
-    except (ValueError, EOFError, SyntaxError, MemoryError) as error:
-        raise ValueError(
-            f"{name} is damaged, or holds no plain array ({error}): save it again"
-        ) from None
     if (
         not isinstance(array, np.ndarray)
         or array.dtype.kind not in "biuf"
@@ -44,11 +39,18 @@ def read_npy(request: Request) -> Collection:
             "confirm that with kind='series' (--kind series)"
         )
     reader = SeriesRecords(request, array.shape[2] if array.ndim == 3 else 1)
-    for number, row in enumerate(np.asarray(array), 1):
+    _add_rows(reader, np.asarray(array), kind)
+    if kind == "series":
+        return reader.finish(False, None)
+    return numeric.finish_vectors(reader.records, array.shape[1], kind, None, False, None)
+
+
+def _add_rows(reader: SeriesRecords, array: Array, kind: str) -> None:
+    if array.ndim == 2 and first_unusable(array) is None:
+        reader.records.keep_all(array, [""] * len(array), [])
+        return
+    for number, row in enumerate(array, 1):
         if kind == "series":
             reader.add(number, row.reshape(len(row), -1).T, "")
         else:
             numeric.add_vector(reader.records, number, row, "", "")
-    if kind == "series":
-        return reader.finish(False, None)
-    return numeric.finish_vectors(reader.records, array.shape[1], kind, None, False, None)

@@ -7,13 +7,13 @@ from typing import NamedTuple
 from structsim.data.collection import Collection
 from structsim.data.strings import ALPHABETS
 from structsim.io import molecules, sequences, sets
-from structsim.io.records import Entries, Request, share_of_numbers
+from structsim.io.cells import share_of_numbers
+from structsim.io.records import Entries, Request
 from structsim.io.table import HEADER_ROWS, Table
 
-_SAMPLE_ROWS = 20
 # No brackets, and a letter that SMILES has no use for outside them.
 _WORD = re.compile(r"(?=.*[adeghjkmqtuvwxyz])[^\[\]]*", re.IGNORECASE)
-_SEQUENCE = re.compile(r"[A-Z*.-]*[A-Z]{4}[A-Z*.-]*|(?i:[acgtun.-]{6,})")
+_SEQUENCE = re.compile(r"(?=.*[A-Z]{4})[A-Z*.-]*|(?i:[acgtun.-]{6,})")
 _SEQUENCE_NAME = re.compile(r"(.*[ _.])?(seq|sequences?|peptide|dna|rna|protein)", re.IGNORECASE)
 _SHORTEST_SEQUENCE = 8
 
@@ -38,7 +38,7 @@ def kind_of(request: Request, table: Table) -> str | None:
     """``"molecules"``, ``"strings"`` or ``"text"``, if a column's name or content says so."""
     if request.column is not None:
         return _kind_of_column(table, request.column)
-    names = [cell for _, cells in table.rows[:HEADER_ROWS] for cell in cells]
+    names = [cell for cells in table.top() for cell in cells]
     if any(map(_SMILES.is_name, names)):
         return "molecules"
     has_sequences = bool(_columns_of(table, _SEQUENCES))
@@ -48,11 +48,11 @@ def kind_of(request: Request, table: Table) -> str | None:
         return "molecules"
     if has_sequences:
         return "strings"
-    return "text" if any(map(_TEXT.is_name, table.rows[0][1])) else None
+    return "text" if any(map(_TEXT.is_name, table[0])) else None
 
 
 def _kind_of_column(table: Table, name: str) -> str | None:
-    probe = Table(table.rows[: HEADER_ROWS * 2], table.name, table.form)
+    probe = Table.of_rows(enumerate(table.top(2 * HEADER_ROWS)), table.name, table.form)
     probe.take_header_naming(name)
     column = probe.find(name)
     if _SMILES.is_name(name):
@@ -71,7 +71,7 @@ def read_column(request: Request, table: Table, kind: str) -> Collection:
     target, ids = table.target_and_ids(request, column)
     table.describe(request, items=column, ids=ids, target=target)
     entries = Entries(
-        [line for line, _ in table.rows],
+        table.lines,
         table.column(column),
         table.column(ids),
         table.column(target),
@@ -90,14 +90,14 @@ def read_column(request: Request, table: Table, kind: str) -> Collection:
 
 def _alphabet(table: Table, column: int) -> str | None:
     """None leaves it to the letters whether the sequences are DNA or protein."""
-    is_named = bool(table.header and _SEQUENCES.is_name(table.header[column]))
+    is_named = _SEQUENCES.is_name(table.name_of(column))
     if is_named or column in _columns_of(table, _SEQUENCES._replace(shortest=0)):
         return None
     return "text"
 
 
 def _columns_of(table: Table, kind: _Kind) -> list[int]:
-    rows = [cells for _, cells in table.rows[:_SAMPLE_ROWS]]
+    rows = table.top()
     return [
         column
         for column in range(table.width)
@@ -134,7 +134,7 @@ def _take_header(request: Request, table: Table, kind: _Kind) -> None:
 def _rows_above_items(table: Table, kind: _Kind, columns: list[int]) -> list[tuple[int, bool]]:
     """For each, how many cells it fills, and whether one is a name for such items."""
     above: list[tuple[int, bool]] = []
-    for _, cells in table.rows[:HEADER_ROWS]:
+    for cells in table.top():
         own = [cells[column] for column in columns if column < len(cells)]
         is_named = any(map(kind.is_name, cells))
         is_bad_item = kind is _SMILES and any(cell and not _WORD.fullmatch(cell) for cell in own)

@@ -6,13 +6,16 @@ from typing import Any
 
 import numpy as np
 
+from structsim.data.collection import first_unusable
 from structsim.data.ragged import Array, check_offsets
 from structsim.data.sets import Sets
 from structsim.engine.database import Database
+from structsim.engine.verbs import check_measure
 from structsim.engine.workers import Workers
 from structsim.io import stored_items
 from structsim.io.archives import Format
 from structsim.io.codec import decode_fields, encode_fields
+from structsim.io.stored_arrays import check_no_repeats, integers, shaped
 from structsim.measures.derived import DerivedIndex
 from structsim.measures.feature.counts import Counts
 from structsim.measures.feature.index import FeatureIndex
@@ -44,7 +47,10 @@ def _counted(database: Database) -> FeatureIndex | None:
 def _database(content: dict[str, Any], arrays: Mapping[str, Array]) -> Database:
     fields = decode_fields(content["fields"], arrays)
     items = stored_items.rebuild(decode_fields(content["items"], arrays), parse=False)
-    database = Database(fields["measure"], items.annotate(target=fields["target"]))
+    if fields["target"] is not None:
+        items.annotate(target=shaped("the target", fields["target"], (len(items),)))
+    database = Database(fields["measure"], items)
+    check_measure(fields["asked"])
     database.asked = fields["asked"]
     if "counts" in content and (index := _counted(database)) is not None:
         counts = _checked(Counts(**decode_fields(content["counts"], arrays)), len(items))
@@ -60,16 +66,19 @@ def _database(content: dict[str, Any], arrays: Mapping[str, Array]) -> Database:
 
 def _checked(counts: Counts, items: int) -> Counts:
     """Compiled code trusts these arrays."""
-    check_offsets(counts.offsets, len(counts.columns))
-    types = [array.dtype.name for array in (counts.offsets, counts.columns, counts.ids)]
+    columns, values, ids = counts.columns, counts.values, shaped("ids", counts.ids, (None,))
+    check_offsets(shaped("offsets", counts.offsets, (items + 1,)), len(columns))
+    integers("columns", columns, (None,), len(ids))
+    shaped("values", values, columns.shape)
     if (
-        types != ["int64", "uint32", "uint64"]
-        or counts.values.dtype not in (np.uint8, np.float32, np.float64)
-        or (len(counts), *counts.values.shape) != (items, *counts.columns.shape)
-        or counts.columns.max(initial=0) >= max(len(counts.ids), not len(counts.columns))
-        or not (counts.values == 1 if counts.is_binary else counts.values > 0).all()
+        (counts.offsets.dtype, columns.dtype, ids.dtype) != (np.int64, np.uint32, np.uint64)
+        or values.dtype not in (np.uint8, np.float32, np.float64)
+        or not (values == 1 if counts.is_binary else values > 0).all()
+        or first_unusable(values) is not None
+        or not np.diff(np.sort(ids)).all()
     ):
         raise ValueError("its features do not fit its items")
+    check_no_repeats("features", counts.offsets, columns, len(ids))
     return counts
 
 

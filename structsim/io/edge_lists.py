@@ -3,10 +3,16 @@
 import ast
 import re
 from collections.abc import Iterator
-from typing import Any
+from itertools import chain
+from typing import Any, NamedTuple
 
-from structsim.io.records import NUMBER, check_commas
-from structsim.io.table import HEADER_ROWS, Table
+import numpy as np
+
+from structsim.data.collection import LARGEST_VALUE
+from structsim.data.graph_arrays import GraphParts
+from structsim.data.ragged import Array
+from structsim.io.cells import NUMBER, check_commas, numbered, plainly
+from structsim.io.table import Table
 from structsim.messages import counted, notify, quoted
 
 _END_NAMES = (
@@ -20,14 +26,10 @@ _END_NAMES = (
 )
 _WEIGHT_NAMES = ("weight", "length", "distance", "cost", "w")
 
-Data = dict[str, Any]
-Arcs = dict[tuple[str, str], Data]
 
-
-def empty_graph(directed: bool) -> Any:
-    import networkx as nx
-
-    return nx.MultiDiGraph() if directed else nx.MultiGraph()
+class _Data(NamedTuple):
+    weight: float | None = None
+    label: Any = None
 
 
 def is_edge_table(table: Table) -> bool:
@@ -35,38 +37,66 @@ def is_edge_table(table: Table) -> bool:
     if (found := _named_ends(table)) is None:
         return False
     row, ends = found
-    others = [name for c, name in enumerate(table.rows[row][1]) if name and c not in ends]
+    others = [name for c, name in enumerate(table[row]) if name and c not in ends]
     return sorted(ends) == [0, 1] or all(name.lower() in _WEIGHT_NAMES for name in others)
 
 
-def parse(name: str, text: str) -> Iterator[tuple[int, Any]]:
+def parse(name: str, text: str) -> Iterator[tuple[int, GraphParts]]:
     """Two nodes on each line, and any weight. A node alone on its line has no edges."""
-    rows = list(_rows(_table(name, text)))
-    if not rows:
+    table = _table(name, text)
+    columns = _take_header(table)
+    if not len(table):
         raise ValueError(f"{name} has a header and no rows: it should hold edges")
-    if lone := [line for line, ends, _ in rows if len(ends) == 1]:
-        notify(f"{name}: {counted(len(lone), 'node')} alone on a line (first on line {lone[0]})")
-    arcs: Arcs = {}
-    for line, ends, data in rows:
-        if len(ends) == 2 and arcs.setdefault((ends[0], ends[1]), data) != data:
-            raise ValueError(
-                f"{name}, line {line}: the edge stood before with another weight: keep one"
-            )
-    directed = _is_directed(arcs)
+    data, codes = _edge_data(table, columns)
+    nodes, ends = _nodes(table, columns)
+    rows = np.flatnonzero((ends >= 0).all(axis=1))
+    kept, directed = _distinct_edges(table, rows, ends[rows], codes[rows])
     if directed:
         notify(f"{name} lists only some edges both ways, so the graph is directed")
-    graph = empty_graph(directed)
-    graph.add_nodes_from(node for _, ends, _ in rows for node in ends)
-    kept = (arc for arc in arcs if directed or arc[0] <= arc[1] or arc[::-1] not in arcs)
-    graph.add_edges_from((*arc, None, arcs[arc]) for arc in kept)
-    yield 1, graph
+    weights, labels = (
+        [own[code] for code in codes[kept].tolist()] for own in zip(*data, strict=True)
+    )
+    flat: Any = ends[kept].ravel()
+    yield 1, GraphParts(nodes, flat, directed, edge_labels=labels, weights=weights)
 
 
-def _is_directed(arcs: Arcs) -> bool:
-    """An undirected graph lists every edge once, or every edge twice and alike."""
-    pairs = [(data, arcs.get((b, a))) for (a, b), data in arcs.items() if a != b]
-    has_reverse = any(back is not None for _, back in pairs)
-    return has_reverse and any(back != data for data, back in pairs)
+def _nodes(table: Table, columns: list[int]) -> tuple[int, Array]:
+    """How many there are, and each row's two. A blank is -1."""
+    names, places = numbered(
+        ["", *chain.from_iterable(zip(*map(table.column, columns), strict=True))]
+    )
+    ends = places[1:].reshape(-1, 2) - 1
+    if len(lone := np.flatnonzero((ends < 0).sum(axis=1) == 1)):
+        notify(
+            f"{table.name}: {counted(len(lone), 'node')} alone on a line "
+            f"(first on line {table.lines[lone[0]]})"
+        )
+    return len(names) - 1, ends
+
+
+def _distinct_edges(table: Table, rows: Array, ends: Array, data: Array) -> tuple[Array, bool]:
+    """The rows to keep, and whether they are directed.
+
+    An undirected graph lists every edge once, or every edge twice and alike.
+    """
+    sources, targets = ends.T
+    arcs, firsts, arc_of = np.unique(
+        sources << 32 | targets, return_index=True, return_inverse=True
+    )
+    if len(changed := rows[data != data[firsts][arc_of]]):
+        raise ValueError(
+            f"{table.name}, line {table.lines[changed[0]]}: the edge stood before with another "
+            "weight: keep one"
+        )
+    sources, targets, data = sources[firsts], targets[firsts], data[firsts]
+    reversed_arcs = targets << 32 | sources
+    back = np.searchsorted(arcs, reversed_arcs).clip(max=len(arcs) - 1)
+    has_reverse = arcs[back] == reversed_arcs
+    if not has_reverse[sources != targets].any():
+        return rows[firsts], False
+    if has_reverse.all() and (data[back] == data).all():
+        return rows[firsts[sources <= targets]], False
+    return rows[firsts], True
 
 
 def _table(name: str, text: str) -> Table:
@@ -74,12 +104,12 @@ def _table(name: str, text: str) -> Table:
     if "{" not in text:
         return Table.of_text(text, name, spaced=True)
     # networkx writes an edge's data as a dictionary, with spaces and commas in it.
-    return Table(enumerate((line.split(None, 2) for line in text.split("\n")), 1), name, "")
+    return Table.of_rows(enumerate((line.split(None, 2) for line in text.split("\n")), 1), name, "")
 
 
 def _named_ends(table: Table) -> tuple[int, list[int]] | None:
     """The header's row, and the columns that it names as an edge's two ends."""
-    for row, (_, cells) in enumerate(table.rows[:HEADER_ROWS]):
+    for row, cells in enumerate(table.top()):
         names = [cell.casefold() for cell in cells]
         for pair in _END_NAMES:
             if set(pair) <= set(names):
@@ -92,38 +122,42 @@ def _take_header(table: Table) -> list[int]:
     if (found := _named_ends(table)) is not None:
         table.take_header(found[0])
         return found[1]
-    first, *rest = (all(map(NUMBER.fullmatch, cells[:2])) for _, cells in table.rows[:HEADER_ROWS])
+    first, *rest = (all(map(NUMBER.fullmatch, cells[:2])) for cells in table.top())
     if rest and all(rest) and not first:
         table.take_header(0)
     return [0, 1]
 
 
-def _rows(table: Table) -> Iterator[tuple[int, list[str], Data]]:
-    ends = _take_header(table)
+def _edge_data(table: Table, ends: list[int]) -> tuple[list[_Data], Array]:
+    """The distinct weights with their labels, and which of them each row has."""
     weight = table.named(_WEIGHT_NAMES) if table.header else 2
     if unread := [n for c, n in enumerate(table.header) if n and c not in (*ends, weight)]:
         shown = ", ".join(map(quoted, unread[:8]))
         notify(f"{table.name}: the columns {shown} are not read; only one called 'weight' is")
-    check_commas(table.name, [table.column(weight)])
-    most_cells = len(table.header) or 3
-    for (line, cells), *pair, value in zip(
-        table.rows, *map(table.column, (*ends, weight)), strict=True
-    ):
-        data = _data(value)
-        if data is None or any(cells[most_cells:]):
+    cells, cell_of_row = numbered(table.column(weight))
+    check_commas(table.name, cells)
+    data, data_of_cell = numbered(list(map(_data, cells)))
+    codes, most_cells = data_of_cell[cell_of_row], len(table.header) or 3
+    is_bad = np.array([own is None for own in data])[codes]
+    for row in np.flatnonzero(is_bad | (table.widths > most_cells)).tolist():
+        if is_bad[row] or any(table[row][most_cells:]):
             raise ValueError(
-                f"{table.name}, line {line}: expected two nodes and at most a weight, not "
-                f"{quoted(' '.join(cells))}"
+                f"{table.name}, line {table.lines[row]}: expected two nodes and at most a weight, "
+                f"not {quoted(' '.join(table[row]))}: correct the line"
             )
-        yield line, [node for node in pair if node], data
+    return data, codes
 
 
-def _data(cell: str) -> Data | None:
+def _data(cell: str) -> _Data | None:
+    """None if the cell is neither a usable number nor a dictionary with one."""
     try:
         if cell.startswith("{"):
-            return dict(ast.literal_eval(cell))
-        return (
-            {"weight": float(cell.replace(",", ".").replace("\N{MINUS SIGN}", "-"))} if cell else {}
-        )
-    except (ValueError, SyntaxError, TypeError):
+            fields = dict(ast.literal_eval(cell))
+            label = fields.get("label")
+            data = _Data(fields.get("weight"), tuple(label) if isinstance(label, list) else label)
+            hash(data)
+        else:
+            data = _Data(float(plainly(cell)) if cell else None)
+        return data if data.weight is None or abs(data.weight) <= LARGEST_VALUE else None
+    except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
         return None

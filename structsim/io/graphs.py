@@ -9,10 +9,12 @@ from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
 
+from structsim.data.graph_arrays import GraphArrays, GraphParts
+from structsim.data.graph_sources import USUAL, to_networkx
 from structsim.data.graphs import Graphs
 from structsim.io import edge_lists
 from structsim.io.records import Records, Request
-from structsim.io.text import ending_of, read_text, unzipped
+from structsim.io.text import ending_of, read_text, reporting_damage, unzipped
 from structsim.messages import notify, quoted, suggestion
 
 _DRAWING = {"id", "name", "x", "y", "z", "graphics"}
@@ -31,16 +33,17 @@ def read_graphs(request: Request, paths: list[Path], classes: list[str] | None =
             if isinstance(graph, str):
                 records.skip(line, id, graph)
                 continue
-            if request.id_column is not None:
-                id = _attribute(graph, request.id_column) or id
-            target = classes[number] if classes else _attribute(graph, request.target)
-            records.keep(graph, id, target)
-            attributes |= graph.graph.keys()
+            own = getattr(graph, "graph", {})
+            id = str(own.get(request.id_column, "")) or id
+            records.keep(
+                graph, id, classes[number] if classes else str(own.get(request.target, ""))
+            )
+            attributes |= own.keys()
     if request.target is not None and not classes and not any(records.targets):
         way_out = suggestion(request.target, sorted(attributes)) if attributes else "they have none"
         raise ValueError(f"no graph has the attribute {quoted(request.target)}: {way_out}")
     request.found.append(f"graphs in {', '.join(sorted(set(map(ending_of, paths))))} files")
-    graphs = Graphs(records.items, _node_label(request, records.items))
+    graphs = _collected(request, records.items)
     has_target = bool(classes) or request.target is not None
     return records.finish(graphs, has_target, "classification" if classes else None)
 
@@ -49,19 +52,31 @@ def _parsed(path: Path, is_alone: bool) -> list[tuple[int, Any]]:
     """Each graph, or the reason why there is none, with its line."""
     parse = PARSERS.get(ending_of(path), edge_lists.parse)
     try:
-        return list(parse(path.name, read_text(path)))
+        text = read_text(path)
+        with reporting_damage(path.name, "is not a readable graph file", "export it again"):
+            return list(parse(path.name, text))
     except ValueError as error:
         if is_alone:
             raise
         return [(1, str(error))]
 
 
-def _attribute(graph: Any, name: str | None) -> str:
-    return str(graph.graph.get(name, ""))
+def _collected(request: Request, graphs: list[Any]) -> Graphs:
+    """Edge lists come as parts, and the others from networkx."""
+    if request.column is None and all(isinstance(graph, GraphParts) for graph in graphs):
+        return Graphs(GraphArrays.join(graphs), None)
+    graphs = [
+        to_networkx(GraphArrays.join([graph]), USUAL) if isinstance(graph, GraphParts) else graph
+        for graph in graphs
+    ]
+    return Graphs(graphs, _node_label(request, graphs))
 
 
 def _node_label(request: Request, graphs: list[Any]) -> str | None:
     names = {key for graph in graphs for _, data in graph.nodes(data=True) for key in data}
+    if graphs and request.column not in (None, *names):
+        way_out = suggestion(request.column, sorted(names)) if names else "leave out the column"
+        raise ValueError(f"no node has the attribute {quoted(request.column)}: {way_out}")
     if request.column is not None or "label" in names:
         return request.column or "label"
     if unused := sorted(names - _DRAWING - {"attributes"}):
@@ -75,6 +90,7 @@ def _node_label(request: Request, graphs: list[Any]) -> str | None:
 def _through_igraph(name: str, text: str, form: str) -> Any:
     """igraph reads more dialects than networkx does."""
     import igraph
+    import networkx as nx
 
     with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings():
         warnings.simplefilter("ignore")
@@ -85,7 +101,7 @@ def _through_igraph(name: str, text: str, form: str) -> Any:
             reason = str(error).split(": ", 1)[-1].partition(" -- ")[0]
             raise ValueError(f"{name} is not valid {form} ({reason}): export it again") from None
 
-    graph = edge_lists.empty_graph(read.is_directed())
+    graph = nx.MultiDiGraph() if read.is_directed() else nx.MultiGraph()
     graph.graph.update(_known({key: read[key] for key in read.attributes()}))
     graph.add_nodes_from((node.index, _known(node.attributes())) for node in read.vs)
     graph.add_edges_from((*edge.tuple, None, _known(edge.attributes())) for edge in read.es)
@@ -162,8 +178,10 @@ def _node_link_graph(document: Any) -> Any:
 
     try:
         graph = nx.node_link_graph(document, edges="links" if "links" in document else "edges")
-    except (LookupError, TypeError, AttributeError, ValueError):
+    except (LookupError, TypeError, AttributeError, ValueError, RecursionError):
         return "it is not node-link JSON, with 'nodes' and with 'links' or 'edges'"
+    if not isinstance(graph.graph, dict):
+        graph.graph = {}
     if len(graph) != len(document["nodes"]):
         return "its nodes' ids repeat, or a link ends at none of them"
     return graph

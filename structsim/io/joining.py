@@ -1,9 +1,11 @@
 """Targets from a second table."""
 
+from collections import Counter
+
 import numpy as np
 
 from structsim.data.collection import Collection
-from structsim.io.records import is_number, parse_target
+from structsim.io.cells import is_number, parse_target
 from structsim.io.table import Table
 from structsim.messages import counted, notify, quoted
 
@@ -16,19 +18,16 @@ def join_targets(items: Collection, table: Table, target: str | None, classes: b
     if not table.take_header_naming(target):
         _guess_header(table, known, len(records))
     values = None if target is None else table.find(target)
-    filled = [column for column in range(table.width) if any(table.column(column))]
+    filled = sorted(table.filled(range(table.width)))
     named = [name for name in table.header if name]
     if len(filled) < (2 if named[1:] else 1) or values not in (None, *filled):
         raise ValueError(f"{table.name} holds no targets: fill them in")
     if len(filled) == 1:
-        if (
-            not are_numbered
-            and len(known) == len(records)
-            and known == set(table.column(filled[0]))
-        ):
+        are_distinct_names = not are_numbered and len(known) == len(records)
+        if are_distinct_names and known == set(table.column(filled[0])):
             raise ValueError(f"{table.name} holds only ids: add a column of targets")
         return _join_by_order(items, table, filled[0], classes)
-    matches = {c: len(known & set(table.column(c))) for c in filled if c != values}
+    matches = _matches(table, [column for column in filled if column != values], known)
     ids = max(matches, key=matches.__getitem__)
     keys = table.column(ids)
     # Record numbers would match a column that counts from 0, one row off.
@@ -48,10 +47,17 @@ def join_targets(items: Collection, table: Table, target: str | None, classes: b
     return f"target: column {table.title(values)} of {table.name}, by the ids in {table.title(ids)}"
 
 
+def _matches(table: Table, columns: list[int], ids: set[str]) -> dict[int, int]:
+    """How many of the ids each column holds."""
+    found = {(column, cell) for cells in table for column, cell in enumerate(cells) if cell in ids}
+    counts = Counter(column for column, _ in found)
+    return {column: counts[column] for column in columns}
+
+
 def _targets_by_id(table: Table, ids: int, values: int) -> dict[str, str]:
     found: dict[str, str] = {}
-    for (line, _), key, value, fault in zip(
-        table.rows, table.column(ids), table.column(values), table.faults(ids, values), strict=True
+    for line, key, value, fault in zip(
+        table.lines, table.column(ids), table.column(values), table.faults(ids, values), strict=True
     ):
         if fault or (key and value and found.get(key, "") not in ("", value)):
             reason = fault or f"the id {quoted(key)} stood before with another target: keep one"
@@ -73,9 +79,9 @@ def _report_unmatched(
 
 
 def _guess_header(table: Table, ids: set[str], records: int) -> None:
-    rows = [cells for _, cells in table.rows[:20]]
+    rows = table.top()
     if table.width == 1:
-        has_header = len(table.rows) == records + 1 and table.column(0).count(rows[0][0]) == 1
+        has_header = len(table) == records + 1 and table.column(0).count(rows[0][0]) == 1
         if has_header and not is_number(rows[0][0]):
             table.take_header(0)
         return
@@ -92,7 +98,7 @@ def _join_by_order(items: Collection, table: Table, column: int, classes: bool) 
             f"{table.name} has {counted(len(cells), 'target')} and no ids, for "
             f"{counted(records, 'record')}: add a column of ids"
         )
-    has_gap = table.rows[-1][0] - table.rows[0][0] >= len(cells)
+    has_gap = table.lines[-1] - table.lines[0] >= len(cells)
     # A header and a blank target would cancel out in the count, and shift the rows between them.
     if has_gap and not table.header and cells.count(cells[0]) == 1 and not is_number(cells[0]):
         raise ValueError(

@@ -4,7 +4,6 @@ import csv
 import io
 import json
 import re
-from itertools import dropwhile
 from pathlib import Path
 from typing import Any
 
@@ -14,9 +13,17 @@ from structsim.data.collection import is_sparse
 from structsim.data.objects import Precomputed
 from structsim.data.ragged import Array
 from structsim.engine.machine import require_memory
-from structsim.io.records import Request, is_number, numbers_of, parse_target
-from structsim.io.table import Table
-from structsim.io.text import ending_of, opened_archive, read_bytes, read_text
+from structsim.io import isolated
+from structsim.io.cells import numbers_of, parse_target
+from structsim.io.records import Request
+from structsim.io.text import (
+    array_from,
+    ending_of,
+    opened_archive,
+    read_bytes,
+    read_text,
+    reporting_damage,
+)
 from structsim.io.writing import CLASSES, NAMES, PHYLIP_ENDINGS, SPARSE_MARK, beside, from_cell
 from structsim.learn.targets import TASKS
 
@@ -28,7 +35,8 @@ def is_symmetric(array: Array) -> bool:
     if array.ndim != 2 or len(array) != array.shape[1] or len(array) < 2:
         return False
     rows = np.arange(0, len(array), len(array) // 64 + 1)
-    return np.allclose(array[rows], array[:, rows].T, rtol=1e-5, atol=0, equal_nan=True)
+    with np.errstate(all="ignore"):
+        return np.allclose(array[rows], array[:, rows].T, rtol=1e-5, atol=0, equal_nan=True)
 
 
 def finish(
@@ -43,6 +51,9 @@ def finish(
         raise ValueError(f"{request.path.name} {_IS_SPARSE}")
     if np.ndim(matrix) != 2 or matrix.dtype.kind not in "biuf" or not matrix.size:
         raise ValueError(f"{request.path.name} holds no matrix of numbers: write it again")
+    for what, values in (("ids", ids), ("target", target), ("column ids", columns)):
+        if isinstance(values, np.ndarray) and (values.ndim != 1 or values.dtype.kind in "cV"):
+            raise ValueError(f"the {what} must be a flat list of numbers or text")
     request.found.append(f"a precomputed matrix of {len(matrix):,} × {matrix.shape[1]:,}")
     items = Precomputed(
         matrix, ids=range(1, len(matrix) + 1) if ids is None else ids, target=target
@@ -54,14 +65,8 @@ def finish(
 
 def read_matrix(request: Request) -> Precomputed:
     request.refuse_columns("a matrix")
-    try:
+    with reporting_damage(request.path.name, "cannot be read as a matrix", "write it again"):
         return finish(request, *READERS[ending_of(request.path)](request.path))
-    except (LookupError, TypeError, NotImplementedError, OSError, EOFError, ValueError) as error:
-        if request.path.name in str(error):
-            raise
-        raise ValueError(
-            f"cannot read {request.path.name} as a matrix ({error}): write it again"
-        ) from None
 
 
 def _named(arrays: dict[str, Any]) -> tuple[Any, ...]:
@@ -78,18 +83,11 @@ def _npz(path: Path) -> tuple[Any, ...]:
         members = {name.removesuffix(".npy"): archive.read(name) for name in archive.namelist()}
     if "indptr" in members:
         raise ValueError(f"{path.name} {_IS_SPARSE}")
-    return _named(
-        {name: np.load(io.BytesIO(raw), allow_pickle=False) for name, raw in members.items()}
-    )
+    return _named({name: array_from(raw) for name, raw in members.items()})
 
 
 def _mat(path: Path) -> tuple[Any, ...]:
-    from scipy.io import loadmat, matlab
-
-    try:
-        found = loadmat(io.BytesIO(read_bytes(path)))
-    except matlab.MatReadError as error:
-        raise ValueError(error) from None
+    found = isolated.parsed_apart(isolated.matlab_arrays, read_bytes(path))
     for key in found.keys() & {"ids", "column_ids", "target"}:
         values = found[key].ravel()
         found[key] = (
@@ -103,14 +101,22 @@ def _mat(path: Path) -> tuple[Any, ...]:
 def _matrix_market(path: Path) -> tuple[Any, ...]:
     from scipy.io import mminfo, mmread
 
-    text = read_text(path)
+    # SciPy crashes on a last line with no end, and on a shape that cannot be.
+    text = read_text(path) + "\n"
     if f"\n{SPARSE_MARK}\n" in text:
         raise ValueError(f"{path.name} {_IS_SPARSE}")
-    rows, columns, entries = mminfo(io.StringIO(text))[:3]
+    rows, columns, entries, _, _, symmetry = mminfo(io.BytesIO(raw := text.encode()))
+    is_possible = rows > 0 and columns > 0 and (symmetry == "general" or rows == columns)
+    if (
+        not is_possible
+        or max(rows, entries) > len(raw)
+        or rows * columns > max(2**24, len(raw) ** 2)
+    ):
+        raise ValueError(f"it cannot hold {entries:,} entries of {rows:,} × {columns:,}")
     require_memory(
         8 * rows * columns + 24 * entries, f"{path.name}, as a full matrix,", "use fewer items"
     )
-    matrix = mmread(io.StringIO(text))
+    matrix = mmread(io.BytesIO(raw))
     items = [json.loads(line) for line in re.findall(r"^% item (.*)", text, re.MULTILINE)]
     ids, values = zip(*items, strict=True) if items else (None, ())
     if all(value is None for value in values):
@@ -145,10 +151,16 @@ def _libsvm(path: Path) -> tuple[Any, ...]:
         labels.append(label)
         rows.append(pairs[1::2])
     table = np.array(rows)
+    if not table.size or not (np.abs(table[:, 0]) < 2**53).all():
+        raise ValueError("each line needs a label, and its item's number after '0:'")
     serials, matrix = table[:, 0].astype(int), table[:, 1:]
     # A training file leaves out the rows that have no target, and keeps their columns.
     are_columns = 1 <= serials.min() <= serials.max() <= matrix.shape[1]
-    if are_columns and is_symmetric(own := matrix[:, serials - 1]):
+    if (
+        are_columns
+        and len(serials) <= matrix.shape[1]
+        and is_symmetric(own := matrix[:, serials - 1])
+    ):
         matrix = own
     if names := _pairs(beside(path, CLASSES)):
         # A test item with no target has the label 0, which is no class's.
@@ -173,50 +185,6 @@ def _phylip(path: Path) -> tuple[Any, ...]:
         raise ValueError(f"it does not hold {size} full rows of distances")
     known = _pairs(beside(path, NAMES))
     return np.array(rows), [known.get(name, name) for name in names], None
-
-
-def read_table(request: Request, table: Table) -> Precomputed | None:
-    """Unless the user says that it is a matrix, a table is one if it mirrors in its diagonal."""
-    rows = _body(table)
-    top, side = rows[0], [cells[0] for cells in rows]
-    is_bare, is_mirrored = is_number(top[0]), side[1:] in (top, top[1:])
-    if request.kind != "matrix" and len(rows) < 3:
-        return None
-    if request.kind != "matrix" and not is_mirrored:
-        if not is_bare and sorted(top[1:]) == sorted(side[1:]):
-            raise ValueError(
-                f"{table.name} has the same ids on its rows and columns, in another order: "
-                "sort both alike, or say what it holds with kind= (--kind)"
-            )
-        return None
-    try:
-        matrix, ids = (_numbers(rows), None) if is_bare else _under_header(top, rows[1:])
-    except ValueError as error:
-        raise ValueError(f"{table.name} needs equally many numbers in each row: {error}") from None
-    if request.kind != "matrix" and is_bare and not is_symmetric(matrix):
-        return None
-    request.refuse_columns("a matrix")
-    columns = None if is_bare else map(from_cell, top[-matrix.shape[1] :])
-    return finish(request, matrix, ids and list(map(from_cell, ids)), columns=columns)
-
-
-def _body(table: Table) -> list[list[str]]:
-    """Without titles, or the empty column that a delimiter at each line's end makes."""
-    rows = [cells for _, cells in table.rows]
-    rows = list(dropwhile(lambda cells: not any(cells[1:]), rows)) or rows
-    return rows if any(cells[-1] for cells in rows) else [cells[:-1] for cells in rows]
-
-
-def _under_header(header: list[str], rows: list[list[str]]) -> tuple[Array, list[str]]:
-    side = [cells[0] for cells in rows]
-    is_square = {len(header), *map(len, rows)} == {len(rows)}
-    if is_square and header[0].lower() not in ("", "id") and all(map(is_number, side)):
-        return _numbers(rows), header  # the ids stand only along the top
-    return _numbers([cells[1:] for cells in rows]), side
-
-
-def _numbers(rows: list[list[str]]) -> Array:
-    return np.array([numbers_of(cells) for cells in rows])
 
 
 READERS = {

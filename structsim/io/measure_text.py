@@ -3,6 +3,7 @@
 import contextlib
 import dataclasses
 import functools
+import math
 import operator
 import pkgutil
 import re
@@ -40,13 +41,17 @@ def parse_measure(text: str) -> Measure:
     >>> parse_measure("linear + 2 * gaussian")
     (Linear() + (2 * Gaussian(gamma='auto')))
     """
-    if not isinstance(measure := _expression(text), Measure):
+    try:
+        measure = _expression(text)
+    except (RecursionError, ArithmeticError) as error:
+        raise ValueError(f"cannot work out {quoted(text)} ({error}): simplify it") from None
+    if not isinstance(measure, Measure):
         raise ValueError(f"{quoted(text)} names no measure: write one as NAME:key=value")
     return measure
 
 
 def _expression(text: str) -> Any:
-    for sign, join in ((_PLUS, operator.add), (_TIMES, operator.mul), (r"\*\*", operator.pow)):
+    for sign, join in ((_PLUS, operator.add), (_TIMES, operator.mul), (r"\*\*", _power)):
         if len(terms := _split(text, sign)) > 1:
             return functools.reduce(join, map(_expression, terms))
     text = text.strip()
@@ -56,6 +61,17 @@ def _expression(text: str) -> Any:
         float(text)
         return parse_value(text)
     return _named(text)
+
+
+def _power(base: Any, exponent: Any) -> Any:
+    """Python would work out 9**9999999999 to its last digit."""
+    if (
+        isinstance(base, int)
+        and isinstance(exponent, int)
+        and math.pow(abs(base), exponent) > 2**63
+    ):
+        return math.pow(base, exponent)
+    return base**exponent
 
 
 def _split(text: str, sign: str) -> list[str]:

@@ -7,10 +7,12 @@ from typing import Any
 import numpy as np
 
 from structsim import learn
+from structsim.data.objects import Precomputed
 from structsim.data.ragged import Array
 from structsim.io.archives import Format
 from structsim.io.codec import decode, decode_fields, encode_fields
-from structsim.messages import silenced
+from structsim.io.stored_fits import check_fit
+from structsim.messages import quoted, silenced
 
 
 def encoded(model: Any) -> tuple[dict[str, Any], dict[str, Array]]:
@@ -22,9 +24,8 @@ def encoded(model: Any) -> tuple[dict[str, Any], dict[str, Array]]:
         )
     if not hasattr(model, (model.stored or ("n_items_",))[-1]):
         raise ValueError(f"this {type(model).__name__} is not fitted: call fit before saving it")
-    if isinstance(getattr(model, "measure", None), str) or hasattr(
-        getattr(model, "items_", 0), "matrix"
-    ):
+    takes_matrix = isinstance(getattr(model, "measure", None), str)
+    if takes_matrix or isinstance(getattr(model, "items_", None), Precomputed):
         raise ValueError("a model of a precomputed matrix has no items to save: give it a measure")
     names = ("items_", "n_items_", "chosen_", *(model.stored or ("target_",)))
     content = {
@@ -58,11 +59,9 @@ def _encode_estimator(model: Any, arrays: dict[str, Array]) -> dict[str, Any]:
         params["measure"] = model.measure_
     if isinstance(params.get("random_state"), np.random.RandomState) or hasattr(model, "seed_"):
         params["random_state"] = getattr(model, "seed_", None)
-    inner = (
-        {"inner": _encode_estimator(params.pop("estimator"), arrays)}
-        if "estimator" in params
-        else {}
-    )
+    inner = {}
+    if "estimator" in params:
+        inner["inner"] = _encode_estimator(params.pop("estimator"), arrays)
     return {"estimator": name, "params": encode_fields(params, arrays), **inner}
 
 
@@ -73,7 +72,9 @@ def _decode_estimator(content: dict[str, Any], arrays: Mapping[str, Array]) -> A
     if "inner" in content:
         params["estimator"] = _decode_estimator(content["inner"], arrays)
     if name not in LIBRARY:
-        return _own_class(name)(**params)
+        if (own := _own_class(name)) is None:
+            raise ValueError(f"there is no estimator {quoted(name)}")
+        return own(**params)
     # A later scikit-learn may have dropped a parameter.
     estimator = from_library(name)
     return estimator.set_params(**{k: v for k, v in params.items() if k in estimator.get_params()})
@@ -85,11 +86,12 @@ def _model(content: dict[str, Any], arrays: Mapping[str, Array]) -> Any:
     if model.stored is None:
         model.fit(decode(fitted["items_"], arrays), decode(fitted.get("target_"), arrays))
     else:
-        names = [*model.stored, *("items_", "n_items_") * hasattr(model, "measure")]
+        names = ("items_", "n_items_", *model.stored) if hasattr(model, "measure") else model.stored
         vars(model).update({name: decode(fitted[name], arrays) for name in names})
+        check_fit(model)
         if hasattr(model, "measure"):
             model.measure_ = model.measure
-            model.predict(model.items_[:1])  # parts that do not fit together fail here
+            model.predict(model.items_[:1])  # a measure that cannot take the items fails here
     if "chosen_" in fitted:
         model.chosen_ = decode(fitted["chosen_"], arrays)
     return model

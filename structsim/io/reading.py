@@ -1,7 +1,8 @@
 """``read``: choose a file's reader."""
 
+import contextlib
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -13,12 +14,13 @@ from structsim.io import (
     arrays,
     columns,
     edge_lists,
+    fasta,
     folders,
     graphs,
     matrices,
+    matrix_tables,
     numeric,
     parts,
-    sequences,
     several,
     sniffing,
     table,
@@ -78,7 +80,8 @@ def read(
     if targets is not None:
         paths.append(existing(targets))
         second = _table(replace(request, path=paths[-1]))
-        request.found.append(join_targets(items, second, target, task == "classification"))
+        with _naming(paths[-1]):
+            request.found.append(join_targets(items, second, target, task == "classification"))
         items.task = task
     items.origin = Origin(
         tuple(path.resolve() for path in paths), tuple(dict.fromkeys(request.found))
@@ -103,7 +106,23 @@ def _table(request: Request) -> Table:
     return Table.of_text(read_text(request.path), request.path.name, spaced=not is_table)
 
 
+@contextlib.contextmanager
+def _naming(path: Path) -> Iterator[None]:
+    """The collections, and other libraries, refuse data without knowing its file."""
+    try:
+        yield
+    except (ValueError, TypeError) as error:
+        if path.is_file() and path.name not in str(error):
+            error.args = (f"{path.name}: {error}",)
+        raise
+
+
 def _read_one(request: Request) -> Collection:
+    with _naming(request.path):
+        return _read_by_ending(request)
+
+
+def _read_by_ending(request: Request) -> Collection:
     path, kind, ending = request.path, request.kind, ending_of(request.path)
     if path.is_dir():
         return _read_folder(request)
@@ -122,6 +141,10 @@ def _read_one(request: Request) -> Collection:
         return arrays.read_npy(request)
     if ending in table.SPREADSHEETS:
         return _read_table(request, Table.of_spreadsheet(request))
+    if ending in fasta.FASTA_ENDINGS:
+        return fasta.read_fasta(request)
+    if ending in fasta.FASTQ_ENDINGS:
+        return fasta.read_fastq(request)
     text = read_text(path)
     found = sniffing.reader_for(request, text)(request, text)
     return _read_table(request, found) if isinstance(found, Table) else found
@@ -131,7 +154,10 @@ def _read_table(request: Request, found: Table) -> Collection:
     kind = request.kind
     if kind == "records":
         return parts.read_records(request, found)
-    if kind in (None, "matrix") and (matrix := matrices.read_table(request, found)) is not None:
+    if (
+        kind in (None, "matrix")
+        and (matrix := matrix_tables.read_table(request, found)) is not None
+    ):
         return matrix
     kind = kind or columns.kind_of(request, found)
     if kind is None and found.delimiter and edge_lists.is_edge_table(found):
@@ -169,7 +195,7 @@ def _read_genomes(request: Request, paths: list[Path]) -> Collection:
     request.refuse_columns("read as whole genomes")
     # A genome that silently lacks a contig would give wrong values.
     own = replace(request, strict=True, found=[])
-    contigs = [sequences.read_fasta(replace(own, path=path), read_text(path)) for path in paths]
+    contigs = [fasta.read_fasta(replace(own, path=path)) for path in paths]
     return several.whole_genomes(request, paths, contigs)
 
 

@@ -1,6 +1,5 @@
-"""Time series from the UCR and UEA archives' ``.ts`` and ``.arff`` files."""
+"""Time series from the UCR and UEA archives' ``.ts`` files, and from cells of text."""
 
-import io
 import re
 from collections import Counter
 from typing import Any
@@ -10,15 +9,14 @@ import numpy as np
 from structsim.data.collection import UNUSABLE, first_unusable
 from structsim.data.ragged import Array
 from structsim.data.series import Series
-from structsim.io.records import Records, Request, numbers_of
-from structsim.io.table import Table
+from structsim.io.cells import numbers_of, whole_number
+from structsim.io.records import Records, Request
 from structsim.messages import counted, notify
 
 DATA_TAG = re.compile(r"^[ \t]*@data[ \t]*$", re.IGNORECASE | re.MULTILINE)
-_QUOTED = re.compile(r"'[^']*'|\"[^\"]*\"|%.*")
 
 
-def _head_and_rows(request: Request, text: str) -> tuple[str, list[tuple[int, str]]]:
+def head_and_rows(request: Request, text: str) -> tuple[str, list[tuple[int, str]]]:
     """What stands above ``@data``, and each row below it with its line."""
     if (data := DATA_TAG.search(text)) is None:
         raise ValueError(f"{request.path.name} has no '@data' line: add one above the rows")
@@ -31,69 +29,30 @@ def read_ts(request: Request, text: str) -> Series:
     """``@`` tags, then one series on each line: channels between colons, and the target last."""
     request.refuse_columns("a .ts file (its last field is the target)")
     request.found.append("a .ts file")
-    head, rows = _head_and_rows(request, text)
+    head, rows = head_and_rows(request, text)
     tags = dict(re.findall(r"^[ \t]*@(\w+)[ \t]+(\S+)", head.lower(), re.MULTILINE))
     if tags.get("timestamps") == "true":
         raise ValueError(f"{request.path.name} has time stamps: resample it to plain values first")
     tasks = {"classlabel": "classification", "targetlabel": "regression"}
     task = next((task for tag, task in tasks.items() if tags.get(tag) == "true"), None)
-    length = tags.get("serieslength", "") if tags.get("equallength") == "true" else ""
-    channels = "1" if tags.get("univariate") == "true" else tags.get("dimensions", "")
+    length = (
+        whole_number(tags.get("serieslength", "")) if tags.get("equallength") == "true" else None
+    )
+    channels = 1 if tags.get("univariate") == "true" else whole_number(tags.get("dimensions", ""))
     widths = Counter(row.count(":") + (task is None) for _, row in rows)
     usual = max(widths, key=widths.__getitem__, default=1)
-    reader = SeriesRecords(request, int(channels) if channels.isdecimal() else usual)
+    reader = SeriesRecords(request, channels or usual)
     for line, row in rows:
         fields = row.split(":")
         target = fields.pop().strip() if task else ""
         cells = [field.split(",") for field in fields]
         if not cells:
             reader.records.skip(line, "", "the row has no target after a colon")
-        elif length.isdecimal() and len(cells[0]) != int(length):
+        elif length is not None and len(cells[0]) != length:
             reader.records.skip(line, "", f"the row has {len(cells[0])} points, not {length}")
         else:
             reader.add(line, cells, target)
     return reader.finish(task is not None, task)
-
-
-def read_arff(request: Request, text: str) -> Series | Table:
-    """A relational attribute holds a series' channels. Without one, the file is a table."""
-    from scipy.io import arff
-
-    head, data = _head_and_rows(request, text)
-    lines = [line for line, _ in data]
-    # SciPy knows no indented tags or comments.
-    plain = [*head.split("\n"), "@data", *(row for _, row in data)]
-    try:
-        rows, about = arff.loadarff(io.StringIO("\n".join(map(str.strip, plain))))
-    except (OSError, ValueError, LookupError, StopIteration, NotImplementedError) as error:
-        reason = str(error) or "it ends early"
-        raise ValueError(
-            f"cannot read {request.path.name} as ARFF ({reason}): save it as CSV"
-        ) from None
-    names, types = about.names(), about.types()
-    for line, row in data:
-        # SciPy would drop the spare values.
-        if _QUOTED.sub("x", row).rstrip(", ").count(",") >= len(names):
-            raise ValueError(
-                f"{request.path.name}, line {line}: the row has more values than the "
-                f"{counted(len(names), 'attribute')}: write decimal points, and quote text"
-            )
-
-    def cells(row: Any) -> list[str]:
-        return [value.decode() if isinstance(value, bytes) else str(value) for value in row]
-
-    if "relational" not in types:
-        if types[-1] == "nominal" and request.target is None:
-            names[-1] = "class"
-        numbered = [(0, names), *zip(lines, map(cells, rows.tolist()), strict=True)]
-        return Table(numbered, request.path.name, "ARFF")
-    request.refuse_columns("an ARFF file of series (its last attribute is the target)")
-    request.found.append("ARFF, with the channels in a relational attribute")
-    column, has_target = types.index("relational"), types[-1] != "relational"
-    reader = SeriesRecords(request, len(rows[0][column]) if len(rows) else 1)
-    for line, row in zip(lines, rows, strict=True):
-        reader.add(line, row[column].tolist(), cells([row[-1]])[0] if has_target else "")
-    return reader.finish(has_target, "classification" if types[-1] == "nominal" else None)
 
 
 class SeriesRecords:
@@ -125,8 +84,10 @@ class SeriesRecords:
         if len(set(map(len, channels))) > 1:
             raise ValueError("the row's channels differ in length")
         points = np.array([numbers_of(cells) for cells in channels]).T
+        if points.size and first_unusable(points) is None:
+            return points
         known = ~np.isnan(points)
-        if not known.any(axis=0).all():
+        if not known.size or not known.any(axis=0).all():
             raise ValueError("the row has no values")
         if first_unusable(points[known]) is not None:
             raise ValueError(f"the row holds {UNUSABLE.removeprefix('NaN, ')}")

@@ -1,5 +1,6 @@
 """Sets from lines of elements, and fingerprints from ``.fps`` files."""
 
+import functools
 import re
 
 import numpy as np
@@ -7,7 +8,8 @@ import numpy as np
 from structsim.data.sets import Sets
 from structsim.io.records import Entries, Records, Request
 
-_NUMBER = re.compile(r"0|-?[1-9][0-9]*")
+# int refuses longer numbers.
+_NUMBER = re.compile(r"0|-?[1-9][0-9]{0,3999}")
 _MOST_BITS = 2**24
 
 
@@ -25,13 +27,23 @@ def from_entries(request: Request, entries: Entries, has_target: bool) -> Sets:
     """Elements stand between tabs, semicolons, commas or bars; failing those, spaces."""
     records, sample = Records(request), "".join(entries.texts)
     mark = next((mark for mark in "\t;,|" if mark in sample), None)
+    element = functools.cache(_element)
     for line, text, id, target, fault in zip(*entries, strict=True):
-        words = filter(None, (word.strip().strip('"') for word in text.strip("{}[] ").split(mark)))
         if fault:
             records.skip(line, id, fault)
         else:
-            records.keep({int(w) if _NUMBER.fullmatch(w) else w for w in words}, id, target)
+            records.keep(set(map(element, text.strip("{}[] ").split(mark))) - {""}, id, target)
     return records.finish(Sets(records.items), has_target)
+
+
+def _element(word: str) -> int | str:
+    word = word.strip().strip('"')
+    return int(word) if _NUMBER.fullmatch(word) else word
+
+
+def _bits(text: str, first_line: str) -> int:
+    stated = re.search(r"^#num_bits=([0-9]{1,18})", text[:10_000], re.MULTILINE)
+    return int(stated[1]) if stated else 4 * len(first_line.split()[0])
 
 
 def read_fps(request: Request, text: str) -> Sets:
@@ -40,8 +52,7 @@ def read_fps(request: Request, text: str) -> Sets:
     lines = [
         (n, line) for n, line in enumerate(text.split("\n"), 1) if line.strip() and line[0] != "#"
     ]
-    stated = re.search(r"^#num_bits=([0-9]+)", text[:10_000], re.MULTILINE)
-    bits = int(stated[1]) if stated else 4 * len(lines[0][1].split()[0]) if lines else 8
+    bits = _bits(text, lines[0][1] if lines else "00")
     if not 0 < bits <= _MOST_BITS:
         raise ValueError(f"{request.path.name} has {bits:,} bits, and the limit is {_MOST_BITS:,}")
     records, size = Records(request), -(-bits // 8)

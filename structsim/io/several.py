@@ -11,7 +11,8 @@ from structsim.data.objects import Precomputed
 from structsim.data.sets import Sets
 from structsim.data.strings import BREAK, Strings
 from structsim.data.vectors import Vectors
-from structsim.io.records import Request, parse_target
+from structsim.io.cells import parse_target
+from structsim.io.records import Request
 from structsim.io.text import unzipped
 
 

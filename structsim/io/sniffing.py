@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from structsim.data.collection import Collection
 from structsim.data.strings import ALPHABETS
-from structsim.io import columns, molecules, numeric, sequences, series, sets, table
+from structsim.io import arff, columns, fasta, molecules, numeric, sequences, series, sets, table
 from structsim.io.records import Request
 from structsim.io.table import HEADER_ROWS, Table
 from structsim.io.text import ending_of
@@ -14,13 +14,13 @@ from structsim.io.text import ending_of
 Reader = Callable[[Request, str], Collection | Table]
 
 TEXT_READERS: dict[str, Reader] = {
-    **dict.fromkeys(sequences.FASTA_ENDINGS, sequences.read_fasta),
-    **dict.fromkeys((".fastq", ".fq"), sequences.read_fastq),
+    **dict.fromkeys(fasta.FASTA_ENDINGS, fasta.read_fasta),
+    **dict.fromkeys(fasta.FASTQ_ENDINGS, fasta.read_fastq),
     **dict.fromkeys((".smi", ".smiles", ".cxsmiles"), molecules.read_smi),
     **dict.fromkeys((".sdf", ".sd", ".mol"), molecules.read_sdf),
     ".fps": sets.read_fps,
     ".ts": series.read_ts,
-    ".arff": series.read_arff,
+    ".arff": arff.read_arff,
 }
 _SAMPLE_LETTERS = 100_000
 # The first character that is outside a comment.
@@ -37,7 +37,7 @@ def reader_for(request: Request, text: str) -> Reader:
         return TEXT_READERS[ending]
     has_columns = ending in table.ENDINGS or request.column is not None
     if first[1] == ">" and not (has_columns and re.match(r"\s*>.*[,;\t]", start)):
-        return sequences.read_fasta
+        return fasta.read_fasta
     if first[1] == "@" and (tagged := _tagged_reader(text, start)):
         return tagged
     if request.kind in ("strings", *ALPHABETS) and not has_columns and request.target is None:
@@ -55,10 +55,10 @@ def reader_for(request: Request, text: str) -> Reader:
 def _tagged_reader(text: str, start: str) -> Reader | None:
     """Three formats begin with ``@``."""
     if _ARFF_TAG.search(start):
-        return series.read_arff
+        return arff.read_arff
     if series.DATA_TAG.search(start):
         return series.read_ts
-    return sequences.read_fastq if "\n+" in text else None
+    return fasta.read_fastq if "\n+" in text else None
 
 
 def _is_grid(start: str, ending: str) -> bool:
@@ -74,10 +74,10 @@ def _is_grid(start: str, ending: str) -> bool:
 def _read_delimited(request: Request, text: str) -> Table:
     """Spaces separate a .csv or .tsv file's cells only if nothing else does, between numbers."""
     found = Table.of_text(text, request.path.name)
-    if found.width > 1 or " " not in found.column(0)[-1] or request.kind in ALPHABETS:
+    if found.width > 1 or " " not in found[-1][0] or request.kind in ALPHABETS:
         return found
     spaced = Table.of_text(text, request.path.name, spaced=True)
-    are_numbers = numeric.has_numbers(spaced) and not molecules.is_smiles(spaced.column(0)[-1])
+    are_numbers = numeric.has_numbers(spaced) and not molecules.is_smiles(spaced[-1][0])
     return spaced if are_numbers else found
 
 
@@ -88,7 +88,7 @@ def _read_unknown(request: Request, text: str) -> Collection | Table:
     if not is_delimited and _are_smiles_lines(request, top):
         return molecules.read_smi(request, text)
     name = request.path.name
-    sample = Table([(0, re.split(r"[\s,;]+", line.strip())) for line in top], name, "")
+    sample = Table.of_rows(((0, re.split(r"[\s,;]+", line.strip())) for line in top), name, "")
     has_options = request.kind or request.column or request.target
     has_items = is_delimited and not has_options and columns.kind_of(request, sample)
     if has_options or has_items or numeric.has_numbers(sample):

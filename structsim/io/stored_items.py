@@ -3,6 +3,7 @@
 They come back through the public constructors, which check them like any other input.
 """
 
+from collections.abc import Hashable
 from itertools import pairwise
 from typing import Any
 
@@ -14,11 +15,16 @@ from structsim.data.graphs import Graphs
 from structsim.data.labels import Labels
 from structsim.data.molecules import Cleaning, Molecules
 from structsim.data.objects import Objects
-from structsim.data.ragged import offsets_of, sizes_of
+from structsim.data.ragged import Array, offsets_of, sizes_of
 from structsim.data.series import Series
 from structsim.data.sets import Sets
 from structsim.data.strings import Strings
 from structsim.data.vectors import Vectors
+from structsim.io.stored_arrays import check_no_repeats, integers, reals, shaped
+from structsim.messages import check_flag, check_integer
+
+# They take no room in the file, so nothing else limits them.
+_MOST_BARE_NODES = 2**24
 
 
 def describe(items: Collection) -> dict[str, Any]:
@@ -35,11 +41,7 @@ def describe(items: Collection) -> dict[str, Any]:
     elif isinstance(items, Vectors):
         content = {"rows": items.values, "columns": items.columns}
     elif isinstance(items, Sets):
-        elements = items.elements
-        used = np.flatnonzero(np.bincount(elements.codes))
-        codes = np.searchsorted(used, elements.codes).astype(np.min_scalar_type(len(used)))
-        content = {"elements": [elements.values[code] for code in used.tolist()], "codes": codes}
-        content |= {"counts": items.counts, "sizes": items.sizes, "width": items.width}
+        content = _describe_sets(items)
     else:
         content = {"values": list(items)}
     return {"kind": items.noun, "ids": items.ids.tolist(), **content}
@@ -50,34 +52,62 @@ def rebuild(content: dict[str, Any], parse: bool = True) -> Collection:
     kind = content["kind"]
     built: Collection
     if kind == "molecules":
-        smiles = list(map(str, content["smiles"]))
-        molecules = Molecules.from_stored(smiles)
-        built = molecules = Molecules(molecules) if parse else molecules
-        molecules.cleaning = Cleaning(**content["cleaning"])
+        built = _rebuild_molecules(content, parse)
     elif kind == "graphs":
         built = _rebuild_graphs(content)
     elif kind == "strings":
         built = Strings(content["texts"], content["alphabet"], skip_masked=content["skip_masked"])
     elif kind == "series":
-        built = Series(_runs(content["points"], content["lengths"]))
+        built = Series(_runs(content["points"], integers("lengths", content["lengths"], (None,))))
     elif kind == "vectors":
         built = vectors = Vectors(content["rows"])
-        vectors.columns = content["columns"]
+        vectors.columns = content["columns"] and list(map(str, content["columns"]))
     elif kind == "sets":
-        elements = Labels.of(content["elements"])[content["codes"]]
-        built = sets = Sets.from_entries(offsets_of(content["sizes"]), elements, content["counts"])
-        sets.width = content["width"]
+        built = _rebuild_sets(content)
     else:
         built = Objects(content["values"])
     return built.annotate(ids=content["ids"])
 
 
-def _runs(values: Any, sizes: Any) -> list[Any]:
+def _runs(values: Any, sizes: Array) -> list[Any]:
     if values is None:
         return [None] * len(sizes)
-    if np.sum(sizes) != len(values) or np.min(sizes, initial=0) < 0:
+    if sizes.sum() != len(values):
         raise ValueError("the items' sizes do not add up")
     return [values[start:stop] for start, stop in pairwise(offsets_of(sizes).tolist())]
+
+
+def _rebuild_molecules(content: dict[str, Any], parse: bool) -> Molecules:
+    molecules = Molecules.from_stored(list(map(str, content["smiles"])))
+    molecules = Molecules(molecules) if parse else molecules
+    molecules.cleaning = Cleaning(**content["cleaning"])
+    for name, flag in content["cleaning"].items():
+        check_flag(name, flag)
+    return molecules
+
+
+def _describe_sets(sets: Sets) -> dict[str, Any]:
+    elements = sets.elements
+    used = np.flatnonzero(np.bincount(elements.codes))
+    return {
+        "elements": [elements.values[code] for code in used.tolist()],
+        "codes": np.searchsorted(used, elements.codes).astype(np.min_scalar_type(len(used))),
+        "counts": sets.counts,
+        "sizes": sets.sizes,
+        "width": sets.width,
+    }
+
+
+def _rebuild_sets(content: dict[str, Any]) -> Sets:
+    known = Labels.of(content["elements"])
+    elements = known[integers("codes", content["codes"], (None,), len(known.codes))]
+    offsets = offsets_of(integers("sizes", content["sizes"], (None,)))
+    sets = Sets.from_entries(offsets, elements, reals("counts", content["counts"], (None,)))
+    check_no_repeats("elements", offsets, elements.codes, len(known.values))
+    if content["width"] is not None:
+        check_integer("width", content["width"], 0, 2**64)
+    sets.width = content["width"]
+    return sets
 
 
 def _describe_graphs(graphs: Graphs) -> dict[str, Any]:
@@ -95,12 +125,18 @@ def _describe_graphs(graphs: Graphs) -> dict[str, Any]:
 
 
 def _rebuild_graphs(content: dict[str, Any]) -> Graphs:
-    nodes, edges = content["nodes"], content["edges"]
-    ends = [run.ravel() for run in _runs(content["ends"].reshape(-1, 2), edges)]
-    for count, own in zip(nodes, ends, strict=True):
-        if not 0 <= count < 2**31 or not ((own >= 0) & (own < count)).all():
-            raise ValueError("an edge ends at a node that its graph lacks")
+    nodes, edges = (integers(name, content[name], (None,)) for name in ("nodes", "edges"))
+    ends = [run.ravel() for run in _runs(integers("ends", content["ends"], (None, 2)), edges)]
+    if any((own >= count).any() for count, own in zip(nodes, ends, strict=True)):
+        raise ValueError("an edge ends at a node that its graph lacks")
+    is_bare = content["node_labels"] is None and content["node_attributes"] is None
+    if is_bare and int(nodes.sum()) - 2 * int(edges.sum()) > _MOST_BARE_NODES:
+        raise ValueError(f"its graphs have over {_MOST_BARE_NODES:,} nodes with no edge or label")
+    if not all(isinstance(name, Hashable) for name in content["attribute_names"]):
+        raise ValueError("an attribute's name is not text")
+    check_flag("matrices_are_directed", content["matrices_are_directed"])
+    directed = shaped("directed", content["directed"], nodes.shape, "b")
     carried = [_runs(content[name], nodes if "node" in name else edges) for name in CARRIED]
-    columns = (nodes.tolist(), ends, content["directed"].tolist(), *carried)
+    columns = (nodes.tolist(), ends, directed.tolist(), *carried)
     arrays = GraphArrays.join([GraphParts(*graph) for graph in zip(*columns, strict=True)])
     return Graphs(arrays, *content["attribute_names"], directed=content["matrices_are_directed"])

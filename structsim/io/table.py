@@ -3,43 +3,76 @@
 import csv
 import io
 import re
-import warnings
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import compress, islice, repeat
 from typing import Any, Self
 
-from structsim.io.records import MISSING, NoSuchColumnError, Request, share_of_numbers
-from structsim.io.text import opened_archive, read_bytes
+import numpy as np
+
+from structsim.data.ragged import Array
+from structsim.io import isolated
+from structsim.io.cells import MISSING, plain_numbers, share_of_numbers, whole_number
+from structsim.io.records import NoSuchColumnError, Request
+from structsim.io.text import opened_archive, read_bytes, reporting_damage
 from structsim.messages import counted, notify, quoted, suggestion
 
 SPREADSHEETS = (".xlsx", ".xlsm", ".xls", ".ods")
 ENDINGS = (".csv", ".tsv", *SPREADSHEETS)
 HEADER_ROWS = 20
+TOP_ROWS = 200
 _DELIMITERS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars"}
 _SAMPLE_ROWS = 50
 _SAMPLE_LETTERS = 2**22
 _ID_NAMES = ("id", "name")
 _INDEX_NAMES = ("", "index", "Unnamed: 0")
-_TYPE_SAMPLE_ROWS = 200
+_MOST_PADDING = 2**22
+_CELLS_AT_ONCE = 2**13
+_LINE = re.compile(r".*\n?")
 _EXCEL_HINT = re.compile(r"sep=.\n")
+
+# Between the cells of a row that had no delimiter of its own, or had quotes. No text holds it.
+_SEPARATOR = "\0"
 
 Row = tuple[int, list[str]]
 
 
 class Table:
-    """``rows`` holds each row with its line, less empty rows and comments."""
+    """The rows that are neither empty nor comments, with their ``lines``.
 
-    def __init__(self, rows: Iterable[Row], name: str, form: str, delimiter: str = "") -> None:
-        self.name, self.form, self.delimiter = name, form, delimiter
-        self.rows = [
-            (line, cells)
-            for line, cells in rows
-            if any(cells) and not (cells[0].startswith("#") and not any(cells[1:]))
-        ]
+    A row is kept as one text, since an object for each cell takes ten times the memory.
+    """
+
+    def __init__(
+        self, lines: Iterable[int], texts: list[str], mark: str, name: str, form: str
+    ) -> None:
+        """``mark`` stands between the cells of each text."""
+        self.name, self.form, self._mark = name, form, mark
+        self.delimiter = ""
         self.header: list[str] = []
-        if not self.rows:
+        self.lines, self._texts = list(lines), texts
+        self._keep([text[:1].isalnum() or self._is_filled(text) for text in texts])
+        if not self.lines:
             raise ValueError(f"{name} is empty: it should hold a table")
+
+    def _is_filled(self, text: str) -> bool:
+        first, _, rest = text.partition(self._mark)
+        return first.lstrip()[:1] not in ("", "#") or bool(rest.replace(self._mark, "").strip())
+
+    def _keep(self, wanted: list[bool]) -> None:
+        self.lines = list(compress(self.lines, wanted))
+        self._texts = list(compress(self._texts, wanted))
+        self._top: list[list[str]] = []
+        self._widths: Array | None = None
+
+    @classmethod
+    def of_rows(cls, rows: Iterable[Row], name: str, form: str) -> Self:
+        lines, texts = [], []
+        for line, cells in rows:
+            lines.append(line)
+            texts.append(_SEPARATOR.join(cells))
+        return cls(lines, texts, _SEPARATOR, name, form)
 
     @classmethod
     def of_text(cls, text: str, name: str, spaced: bool = False) -> Self:
@@ -50,50 +83,70 @@ class Table:
         regular = {mark: _regular_rows(text, mark) for mark in _DELIMITERS}
         delimiter = max(regular, key=regular.__getitem__)
         if spaced and not regular[delimiter]:
-            rows = enumerate(map(str.split, text.split("\n")), 1)
-            return cls(
-                ((n, c) for n, c in rows if c and c[0][0] != "#"), name, "a table with spaces"
-            )
+            words = enumerate(map(str.split, text.split("\n")), 1)
+            rows = ((line, cells) for line, cells in words if cells and cells[0][0] != "#")
+            return cls.of_rows(rows, name, "a table with spaces")
         form = f"a table with {_DELIMITERS[delimiter]}" if regular[delimiter] else "a single column"
-        return cls(_rows(text, delimiter, name), name, form, delimiter)
+        if '"' in text:
+            table = cls.of_rows(_quoted_rows(text, delimiter, name), name, form)
+        else:
+            texts = text.split("\n")
+            table = cls(range(1, len(texts) + 1), texts, delimiter, name, form)
+        table.delimiter = delimiter
+        return table
 
     @classmethod
     def of_spreadsheet(cls, request: Request) -> Self:
-        from python_calamine import CalamineError, CalamineWorkbook
-
         name, raw = request.path.name, read_bytes(request.path)
         if raw.startswith(b"PK"):
             with opened_archive(name, raw):
                 pass
-        try:
-            book = CalamineWorkbook.from_filelike(io.BytesIO(raw))
-            with warnings.catch_warnings():
-                # About merged cells, which we do not ask for; older versions lack the option.
-                warnings.simplefilter("ignore", DeprecationWarning)
-                sheets = [
-                    own for own in map(book.get_sheet_by_name, book.sheet_names) if own.height
-                ]
-        except CalamineError as error:
-            raise ValueError(
-                f"{name} is not a readable spreadsheet ({error}): save it again"
-            ) from None
-        if not sheets:
-            raise ValueError(f"{name} is empty: it should hold a table")
-        sheet = max(sheets, key=lambda sheet: sheet.height)
-        if len(sheets) > 1:
-            notify(f"{name} has {len(sheets)} filled sheets: reading the longest, {sheet.name!r}")
-        rows = enumerate(sheet.to_python(), (sheet.start or (0, 0))[0] + 1)
-        return cls(((n, [*map(_text, row)]) for n, row in rows), name, f"the sheet {sheet.name!r}")
+        with reporting_damage(name, "is not a readable spreadsheet", "save it again, or as CSV"):
+            sheets, title, first_line, values = isolated.parsed_apart(isolated.longest_sheet, raw)
+        if sheets > 1:
+            notify(f"{name} has {sheets} filled sheets: reading the longest, {title!r}")
+        rows = enumerate((list(map(_text, row)) for row in values), first_line)
+        return cls.of_rows(rows, name, f"the sheet {title!r}")
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def __iter__(self) -> Iterator[list[str]]:
+        return map(self._cells, self._texts)
+
+    def __getitem__(self, row: int) -> list[str]:
+        return self._cells(self._texts[row])
+
+    def _cells(self, text: str) -> list[str]:
+        return list(map(str.strip, text.split(self._mark)))
+
+    def top(self, rows: int = HEADER_ROWS) -> list[list[str]]:
+        """The first rows, which decide how the table is read."""
+        self._top += map(self._cells, self._texts[len(self._top) : rows])
+        return self._top[:rows]
+
+    @property
+    def widths(self) -> Array:
+        """Each row's number of cells."""
+        if self._widths is None:
+            marks = map(str.count, self._texts, repeat(self._mark))
+            self._widths = np.fromiter(marks, int, len(self)) + 1
+        return self._widths
+
+    def drop_top(self, rows: int) -> None:
+        self._keep([False] * rows + [True] * (len(self) - rows))
 
     def take_header(self, position: int) -> None:
         """Make a row the header, and drop the titles above it and its repeats below."""
-        self.header = self.rows[position][1]
-        self.rows = [row for row in self.rows[position + 1 :] if row[1] != self.header]
+        self.header = header = self[position]
+        longest = max(header, key=len)
+        wanted = [longest not in text or self._cells(text) != header for text in self._texts]
+        self._keep([False] * position + wanted[position:])
 
     def take_header_naming(self, *names: str | None) -> bool:
         """The first of the top rows that has one of these names, if any has."""
         wanted = {name.strip().casefold() for name in names if name and not name.isdecimal()}
-        top = [cells for _, cells in self.rows[:HEADER_ROWS]]
+        top = self.top()
         found = [n for n, cells in enumerate(top) if wanted & set(map(str.casefold, cells))]
         if found:
             # A title can be one of the names too, but fills fewer cells.
@@ -102,7 +155,7 @@ class Table:
 
     @property
     def width(self) -> int:
-        return max(len(cells) for _, cells in [(0, self.header), *self.rows[:_SAMPLE_ROWS]])
+        return max(map(len, [self.header, *self.top(_SAMPLE_ROWS)]))
 
     def find(self, wanted: str) -> int:
         """The position of a column: by its exact name, in any case, or by its number from 1."""
@@ -112,7 +165,7 @@ class Table:
                 raise ValueError(f"{self.name} has several columns {quoted(wanted)}: rename one")
             if found:
                 return found[0]
-        if wanted.isdecimal() and 1 <= int(wanted) <= self.width:
+        if 1 <= (whole_number(wanted) or 0) <= self.width:
             return int(wanted) - 1
         way_out = suggestion(wanted, self.header) if self.header else "give its number, from 1"
         raise NoSuchColumnError(f"{self.name} has no column {quoted(wanted)}: {way_out}")
@@ -129,26 +182,53 @@ class Table:
             return target, self.find(request.id_column)
         return target, self.named(_ID_NAMES, target, *but)
 
+    def name_of(self, column: int) -> str:
+        return self.header[column] if column < len(self.header) else ""
+
     def title(self, column: int) -> str:
-        name = self.header[column] if column < len(self.header) else ""
-        return quoted(name) if name else f"number {column + 1}"
+        return quoted(name) if (name := self.name_of(column)) else f"number {column + 1}"
 
     def column(self, column: int | None) -> list[str]:
         if column is None:
-            return [""] * len(self.rows)
-        return [cells[column] if column < len(cells) else "" for _, cells in self.rows]
+            return [""] * len(self)
+        # Splitting no further than the column spares a wide table's other cells.
+        rows = map(str.split, self._texts, repeat(self._mark), repeat(column + 1))
+        return [cells[column].strip() if column < len(cells) else "" for cells in rows]
 
-    def cells(self, columns: list[int]) -> list[list[str]]:
-        """Each row's cells in these columns, which ascend."""
-        start, stop = columns[0], columns[-1] + 1
-        padded = (cells + [""] * (stop - len(cells)) for _, cells in self.rows)
-        if len(columns) == stop - start:
-            return [cells[start:stop] for cells in padded]
-        return [[cells[column] for column in columns] for cells in padded]
+    def cells(self, row: int, columns: list[int]) -> list[str]:
+        """A row's cells in these columns, which ascend, as far as it reaches."""
+        cells = self[row]
+        return [cells[column] for column in columns[: bisect_left(columns, len(cells))]]
+
+    def numbers(self, columns: list[int]) -> Array | None:
+        """These columns, which ascend, if the rows are equally long and hold plain numbers."""
+        width = int(self.widths[0])
+        if (self.widths != width).any() or columns[-1] >= width:
+            return None
+        is_wanted = np.isin(np.arange(width), columns).tolist()
+        block, step = np.empty((len(self), len(columns))), _CELLS_AT_ONCE // width + 1
+        for start in range(0, len(self), step):
+            cells = self._mark.join(self._texts[start : start + step]).split(self._mark)
+            numbers = plain_numbers(list(compress(cells, is_wanted * step)))
+            if numbers is None:
+                return None
+            block[start : start + step] = numbers.reshape(-1, len(columns))
+        return block
+
+    def filled(self, columns: Iterable[int]) -> set[int]:
+        """Those of these columns that are not blank all the way down."""
+        asked = set(columns)
+        blank = asked.copy()
+        for cells in self:
+            blank.difference_update(column for column, cell in enumerate(cells) if cell)
+            if not blank:
+                break
+        return asked - blank
 
     def is_text(self, column: int) -> bool:
-        sample = self.rows[:_TYPE_SAMPLE_ROWS]
-        own = [cells[column] for _, cells in sample if column < len(cells)]
+        own = [cells[column] for cells in self.top(TOP_ROWS) if column < len(cells)]
+        if (numbers := plain_numbers(own)) is not None and np.isfinite(numbers).all():
+            return False
         return any(cell.lower() not in MISSING for cell in own) and share_of_numbers(own) < 0.5
 
     def index_column(self) -> int | None:
@@ -159,18 +239,29 @@ class Table:
         """Each row's fault, if it has cells beyond the header's. Short rows get a note."""
         width = max((i + 1 for i, name in enumerate(self.header) if name), default=0)
         later = [column for column in used if column is not None and column > last_sure]
-        if short := [n for n, cells in self.rows if later and min(later) < len(cells) < width]:
+        short = np.flatnonzero((self.widths > min(later, default=width)) & (self.widths < width))
+        if len(short):
             notify(
                 f"{self.name}: {counted(len(short), 'row')} with fewer cells than the header "
-                f"(first on line {short[0]}); the missing cells are taken to be the last ones"
+                f"(first on line {self.lines[short[0]]}); the missing cells are taken to be the "
+                "last ones"
             )
-        way_out = f"quote any cell that holds {self.delimiter!r}"
-        return [
-            f"the row has {len(cells)} cells and the header {len(self.header)}: {way_out}"
-            if self.header and any(cells[len(self.header) :])
-            else ""
-            for _, cells in self.rows
-        ]
+        faults, named = [""] * len(self), len(self.header)
+        for row in np.flatnonzero(self.widths > named).tolist() if named else ():
+            if any((cells := self[row])[named:]):
+                faults[row] = (
+                    f"the row has {len(cells)} cells and the header {named}: "
+                    f"quote any cell that holds {self.delimiter!r}"
+                )
+        return faults
+
+    def check_padding(self, width: int) -> None:
+        """Short rows under a long header must not turn a small file into a huge table."""
+        if len(self) * width > max(_MOST_PADDING, 100 * int(self.widths.sum())):
+            raise ValueError(
+                f"{self.name} has {width:,} columns, and its rows reach under 1% of them: "
+                "check the header, or delete the spare columns"
+            )
 
     def describe(self, request: Request, **columns: int | None) -> None:
         request.found.append(f"{self.form}, {'under a' if self.header else 'with no'} header")
@@ -181,16 +272,16 @@ class Table:
 
 def _text(value: Any) -> str:
     is_whole = isinstance(value, float) and value.is_integer() and abs(value) < 1e17
-    return str(int(value) if is_whole else value).strip()
+    return str(int(value) if is_whole else value).replace(_SEPARATOR, "")
 
 
-def _rows(text: str, delimiter: str, name: str) -> Iterator[Row]:
+def _quoted_rows(text: str, delimiter: str, name: str) -> Iterator[Row]:
     # Strict, because a stray quote would otherwise swallow the rows after it.
     reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=True)
     line = 1
     try:
         for cells in reader:
-            yield line, list(map(str.strip, cells))
+            yield line, cells
             line = reader.line_num + 1
     except csv.Error as error:
         raise ValueError(f"{name}, line {line}: {error}: check that row's quotes") from None
@@ -198,7 +289,7 @@ def _rows(text: str, delimiter: str, name: str) -> Iterator[Row]:
 
 def _regular_rows(text: str, delimiter: str) -> int:
     """How many of the first rows split into the most usual number of cells, if that is several."""
-    sample = io.StringIO(text[:_SAMPLE_LETTERS])
+    sample = (line[0] for line in _LINE.finditer(text, 0, _SAMPLE_LETTERS))
     reader = csv.reader(sample, delimiter=delimiter, skipinitialspace=True)
     widths = Counter(map(len, islice(filter(None, reader), _SAMPLE_ROWS)))
     width = max(widths, key=lambda width: (widths[width], width), default=1)

@@ -7,20 +7,21 @@ import io
 import os
 import tempfile
 import zipfile
-import zlib
 from collections.abc import Iterator
 from pathlib import Path
 
+import numpy as np
 from bs4.dammit import UnicodeDammit
 
+from structsim.data.ragged import Array
 from structsim.engine.machine import TooLargeError, require_memory
-from structsim.messages import suggestion
+from structsim.messages import StructsimWarning, suggestion
 
 # Real data shrinks by 3 to 30 times.
 _MOST_EXPANSION = 100
 _ALWAYS_ALLOWED = 2**27
 _MOST_MEMBERS = 1_000_000
-_DAMAGE = (EOFError, gzip.BadGzipFile, zlib.error, zipfile.BadZipFile, RuntimeError)
+_LONGEST_REASON = 200
 
 
 class MissingFileError(FileNotFoundError, ValueError):
@@ -54,23 +55,37 @@ def _check_expansion(name: str, packed: int, size: int) -> None:
 
 
 @contextlib.contextmanager
-def _reporting_damage(name: str) -> Iterator[None]:
+def reporting_damage(
+    name: str, problem: str = "is cut short or damaged", way_out: str = "fetch it again"
+) -> Iterator[None]:
+    """Around another library's parser, which may raise an error of any type on bad input."""
     try:
         yield
-    except _DAMAGE as error:
-        raise ValueError(f"{name} is cut short or damaged ({error}): fetch it again") from None
+    except (TooLargeError, StructsimWarning, ImportError, PermissionError):
+        raise
+    except Exception as error:
+        if isinstance(error, ValueError) and str(error).startswith(
+            (f"{name} ", f"{name},", f"{name}:")
+        ):
+            raise
+        reason = f"no {error}" if isinstance(error, KeyError) else str(error) or repr(error)
+        raise ValueError(f"{name} {problem} ({reason[:_LONGEST_REASON]}): {way_out}") from None
+
+
+def _require_room(path: Path, size: int) -> None:
+    require_memory(size, f"reading {path.name}", "split the file")
 
 
 def read_bytes(path: Path) -> bytes:
-    require_memory(4 * path.stat().st_size, f"reading {path.name}", "split the file")
+    _require_room(path, 4 * path.stat().st_size)
     raw = path.read_bytes()
     if not raw.startswith(b"\x1f\x8b"):
         return raw
     content = io.BytesIO()
-    with _reporting_damage(path.name), gzip.open(io.BytesIO(raw)) as file:
+    with reporting_damage(path.name), gzip.open(io.BytesIO(raw)) as file:
         while content.write(file.read(2**24)):
             _check_expansion(path.name, len(raw), content.tell())
-            require_memory(3 * content.tell(), f"reading {path.name}", "split the file")
+            _require_room(path, 3 * content.tell())
     return content.getvalue()
 
 
@@ -93,10 +108,34 @@ def read_text(path: Path) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
+def utf8(text: str) -> Array:
+    """For compiled code, which may overwrite it."""
+    return np.frombuffer(bytearray(text, "utf-8"), np.uint8)
+
+
+def read_utf8(path: Path) -> Array:
+    """The text's bytes, with any line ends. ASCII needs no decoding, which saves two copies."""
+    if path.is_file():
+        _require_room(path, 4 * path.stat().st_size)
+        raw = np.fromfile(path, np.uint8)
+        if len(raw) and raw.min() > 0 and raw.max() < 128:
+            return raw
+        del raw
+    return utf8(read_text(path))
+
+
+def array_from(raw: bytes) -> Array:
+    """The content of a ``.npy`` file. Empty rows take no room, so their number needs a check."""
+    array: Array = np.lib.format.read_array(io.BytesIO(raw), allow_pickle=False)
+    if max(len(array) if array.ndim else 0, array.size) > len(raw):
+        raise ValueError(f"{len(raw):,} bytes cannot hold an array shaped {array.shape}")
+    return array
+
+
 @contextlib.contextmanager
 def opened_archive(name: str, raw: bytes) -> Iterator[zipfile.ZipFile]:
     """zipfile never yields more than a member's stated size, so those can be added up first."""
-    with _reporting_damage(name), zipfile.ZipFile(io.BytesIO(raw)) as archive:
+    with reporting_damage(name), zipfile.ZipFile(io.BytesIO(raw)) as archive:
         _check_expansion(name, len(raw), sum(member.file_size for member in archive.infolist()))
         if len(archive.infolist()) > _MOST_MEMBERS:
             raise TooLargeError(f"{name} has over {_MOST_MEMBERS:,} files: unpack it yourself")

@@ -1,23 +1,27 @@
 """Graphs from a folder in TUDataset's format."""
 
-import io
-import re
+import contextlib
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
+from structsim.compiled.jit import jit
 from structsim.data.collection import UNUSABLE, first_unusable
 from structsim.data.graph_arrays import GraphArrays
 from structsim.data.graphs import Graphs
 from structsim.data.labels import Labels
 from structsim.data.ragged import Array, offsets_of
-from structsim.io.records import NoSuchColumnError, Request, parse_target
-from structsim.io.text import read_text
+from structsim.io.cells import parse_target, whole_number
+from structsim.io.records import NoSuchColumnError, Request
+from structsim.io.text import read_text, read_utf8
 from structsim.learn.targets import has_fractions
 from structsim.messages import counted, notify, quoted
 
 _MOST_GRAPHS_WITHOUT_NODES = 1_000_000
+_MOST_DIGITS = 18
+_LINE_FEED, _RETURN, _ZERO, _COMMENT = b"\n\r0#"
+_BETWEEN = tuple(b" ,;\t+")
 _OPTIONAL = [
     f"{of}_{what}" for of in ("graph", "node", "edge") for what in ("labels", "attributes")
 ]
@@ -30,7 +34,7 @@ class _Files:
         found = [path] if path.is_file() else _edge_files(path, "") or _edge_files(path, "*/")
         if len(found) != 1:
             problem = f"{len(found)} data sets" if found else "no file that ends in _A.txt"
-            raise ValueError(f"{path} holds {problem}: name the folder of one TU data set")
+            raise ValueError(f"{path.name} holds {problem}: name the folder of one TU data set")
         self._folder, self._name = found[0].parent, found[0].name.rpartition("_A.txt")[0]
 
     def name(self, part: str) -> str:
@@ -48,24 +52,18 @@ class _Files:
         return None if text is None else [line for line in map(str.strip, text.split("\n")) if line]
 
     def integers(self, part: str, width: int) -> Array:
-        if (text := self.text(part)) is None:
-            raise ValueError(f"{self._folder} has no {self.name(part)}: add it")
-        if not text.strip():
-            return np.empty((0, width), np.int64)
-        spaced = text.replace(",", " ").replace(";", " ")
-        try:
-            rows = np.loadtxt(io.StringIO(spaced), np.int64, ndmin=2)
-            if rows.shape[1] == width:
-                return rows
-        except ValueError:
-            pass
-        good = re.compile(rf"\s*(([0-9]{{1,18}}\b\s*){{{width}}})?(#.*)?")
-        lines = enumerate(spaced.split("\n"), 1)
-        number, line = next((entry for entry in lines if not good.fullmatch(entry[1])), (1, text))
-        raise ValueError(
-            f"{self.name(part)}, line {number}: expected {counted(width, 'whole number')}, "
-            f"not {quoted(line.strip())}"
-        )
+        if (path := self.path(part)) is None:
+            raise ValueError(f"{self._folder.name} has no {self.name(part)}: add it")
+        data = read_utf8(path)
+        numbers = np.empty(len(data) // 2 + 1, np.int64)
+        count, bad_line = _parse_integers(data, width, numbers)
+        if bad_line:
+            line = read_text(path).split("\n")[bad_line - 1].strip()
+            raise ValueError(
+                f"{self.name(part)}, line {bad_line}: expected {counted(width, 'whole number')}, "
+                f"not {quoted(line)}: correct the line"
+            )
+        return numbers[:count].reshape(-1, width)
 
     def labels(self, part: str, count: int, of: str) -> Labels | None:
         """A label is a whole number or text; or a tuple of them, from several columns."""
@@ -98,6 +96,33 @@ class _Files:
             )
 
 
+@jit
+def _parse_integers(data: Array, width: int, numbers: Array) -> tuple[int, int]:
+    """How many there are; and the first line that has neither ``width`` of them nor none, or 0."""
+    count = row_start = value = digits = 0
+    line, is_comment = 1, False
+    for place in range(len(data) + 1):
+        byte = data[place] if place < len(data) else _LINE_FEED
+        if _ZERO <= byte <= _ZERO + 9 and not is_comment:
+            value, digits = 10 * value + (byte - _ZERO), digits + 1
+            continue
+        if digits > _MOST_DIGITS:
+            return count, line
+        if digits:
+            numbers[count] = value
+            count, value, digits = count + 1, 0, 0
+        if byte in (_LINE_FEED, _RETURN):
+            if count - row_start not in (0, width):
+                return count, line
+            line += byte == _RETURN or not (place and data[place - 1] == _RETURN)
+            row_start, is_comment = count, False
+        elif byte == _COMMENT:
+            is_comment = True
+        elif not is_comment and byte not in _BETWEEN:
+            return count, line
+    return count, 0
+
+
 def is_part(path: Path) -> bool:
     return path.name.removesuffix(".gz").endswith("_A.txt") and any(
         path.parent.glob("*_graph_indicator.txt*")
@@ -116,11 +141,11 @@ def _edge_files(folder: Path, depth: str) -> list[Path]:
 
 
 def _label(cell: str) -> int | float | str:
-    try:
-        number = float(cell)
-    except ValueError:
-        return cell
-    return int(cell) if cell.lstrip("+-").isdecimal() else number if number == number else cell
+    for parse in (int, float):
+        with contextlib.suppress(ValueError):
+            number: float = parse(cell)
+            return number if number == number else cell
+    return cell
 
 
 def read_folder(request: Request) -> Graphs:
@@ -130,8 +155,9 @@ def read_folder(request: Request) -> Graphs:
     """
     replace(request, column=None).refuse_columns("a TU data set", target_too=False)
     files = _Files(request.path)
-    graph_of = files.integers("graph_indicator", 1)[:, 0] - 1
-    ends = files.integers("A", 2) - 1
+    graph_of, ends = files.integers("graph_indicator", 1)[:, 0], files.integers("A", 2)
+    graph_of -= 1
+    ends -= 1
     most = len(graph_of) + _MOST_GRAPHS_WITHOUT_NODES
     _check_range(files.name("graph_indicator"), graph_of, most, "graph")
     _check_range(files.name("A"), ends, len(graph_of), "node")
@@ -154,14 +180,15 @@ def read_folder(request: Request) -> Graphs:
     place = np.empty_like(nodes)
     place[nodes] = np.arange(len(nodes))
     node_offsets = offsets_of(np.bincount(graph_of, minlength=graphs))
-    kept, directed = _distinct_edges(place[ends], len(nodes), edge_labels)
+    ends, graph_of = place[ends], graph_of[nodes]
+    kept, directed = _distinct_edges(ends, len(nodes), edge_labels)
     if directed:
         notify(f"{files.name('A')} does not list every edge both ways, so the graphs are directed")
     graph_of_edge = graph_of[ends[kept, 0]]
     arrays = GraphArrays(
         node_offsets,
         offsets_of(np.bincount(graph_of_edge, minlength=graphs)),
-        (place[ends[kept]] - node_offsets[graph_of_edge, None]).astype(np.uint32),
+        (ends[kept] - node_offsets[graph_of_edge, None]).astype(np.uint32),
         np.full(graphs, directed),
         None if node_labels is None else node_labels[nodes],
         None if edge_labels is None else edge_labels[kept],
@@ -184,7 +211,8 @@ def _chosen(files: _Files, wanted: str, parts: tuple[str, ...]) -> tuple[str, li
     part, _, number = wanted.partition(":")
     rows = [line.split(",") for line in (part in parts and files.lines(part)) or []]
     width = min(map(len, rows), default=0)
-    if not (number.isdecimal() and 0 < int(number) <= width) and (number or width != 1):
+    is_chosen = 0 < (whole_number(number) or 0) <= width if number else width == 1
+    if not is_chosen:
         offered = [name for name in parts if files.path(name)]
         way_out = (
             f"choose {part}:1 to {part}:{width}"
@@ -221,7 +249,8 @@ def _target(files: _Files, graphs: int, wanted: str | None) -> tuple[Array | Non
 
 
 def _check_range(name: str, numbers: Array, count: int, noun: str) -> None:
-    if len(outside := np.argwhere((numbers < 0) | (numbers >= count))):
+    if numbers.size and not 0 <= numbers.min() <= numbers.max() < count:
+        outside = np.argwhere((numbers < 0) | (numbers >= count))
         raise ValueError(
             f"{name}, entry {outside[0, 0] + 1}: there is no {noun} "
             f"{numbers[tuple(outside[0])] + 1}: number the {noun}s from 1, without gaps"

@@ -14,7 +14,7 @@ import orjson
 from structsim.compiled.jit import inline, jit
 from structsim.data.ragged import Array
 from structsim.engine.sinks import whole_file
-from structsim.io.records import NUMBER
+from structsim.io.cells import NUMBER
 
 CLASSES, NAMES, FEATURES = "classes", "names", "features"
 PHYLIP_ENDINGS = (".phy", ".phylip", ".dist")
