@@ -111,7 +111,7 @@ def _download(address: str, path: Path) -> bool:
         ) from None
     if max(stated, size) > _MOST_BYTES:
         raise ValueError(
-            f"{address} is larger than 8 GB: download it yourself, and pass it to read"
+            f"{address} is larger than 8 GiB: download it yourself, and pass it to read"
         )
     if size < stated:
         raise ConnectionError(f"{address} broke off after {size:,} of {stated:,} bytes: try again")

@@ -79,7 +79,7 @@ def test_a_wrong_target_does_not_cost_the_download(fetch):
         ("Nothing", ValueError, "no data set 'Nothing' in tu or ucr"),
         ("../X", ValueError, "no data set's name"),
         ("Page", ValueError, "damaged"),
-        ("Huge", ValueError, "larger than 8 GB"),
+        ("Huge", ValueError, "larger than 8 GiB"),
         ("HIV", ConnectionError, "broke off"),
         ("Busy", ConnectionError, "503"),
     ],

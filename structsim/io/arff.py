@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from structsim.data.series import Series
 from structsim.io.records import Request
-from structsim.io.series import SeriesRecords, head_and_rows
+from structsim.io.series import SeriesRecords, channel_of, head_and_rows
 from structsim.io.table import Table
 from structsim.messages import counted, quoted
 
@@ -39,7 +39,7 @@ def read_arff(request: Request, text: str) -> Series | Table:
     request.found.append("ARFF, with the channels in a relational attribute")
     reader = SeriesRecords(request, data[0][1].count("\\n") + 1 if data else 1)
     for line, cells in rows:
-        channels = [channel.split(",") for channel in cells[relational[0]].split("\\n")]
+        channels = list(map(channel_of, cells[relational[0]].split("\\n")))
         reader.add(line, channels, "" if last.is_relational else cells[-1])
     return reader.finish(not last.is_relational, "classification" if last.classes else None)
 

@@ -1,5 +1,6 @@
 """Numbers and targets from cells of text."""
 
+import array
 import contextlib
 import re
 from collections.abc import Iterable, Sequence
@@ -59,13 +60,19 @@ def check_commas(name: str, cells: Iterable[str]) -> None:
         )
 
 
-def plain_numbers(cells: list[str]) -> Array | None:
-    """None unless Python reads every cell as a float. orjson is as exact, and far faster."""
-    joined = ",".join(cells)
-    if joined.isascii() and not joined.encode().translate(None, _IN_NUMBERS):
+def listed_numbers(text: str, count: int) -> Array | None:
+    """That many between commas, if JSON would spell them so. orjson is exact, and very fast."""
+    if text.isascii() and not text.encode().translate(None, _IN_NUMBERS):
         with contextlib.suppress(ValueError):
-            if len(numbers := orjson.loads(f"[{joined}]")) == len(cells):
-                return np.fromiter(numbers, float, len(numbers))
+            if len(numbers := orjson.loads(f"[{text}]")) == count:
+                return np.frombuffer(array.array("d", numbers))
+    return None
+
+
+def plain_numbers(cells: list[str]) -> Array | None:
+    """None unless Python reads every cell as a float."""
+    if (numbers := listed_numbers(",".join(cells), len(cells))) is not None:
+        return numbers
     try:
         return np.array(cells, float)
     except ValueError:

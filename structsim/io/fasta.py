@@ -17,6 +17,7 @@ _SAMPLE_LETTERS = 10_000
 _FASTQ_FAULTS = {
     fasta_scan.NO_HEADER: "a header that starts with @ should stand here",
     fasta_scan.NO_QUALITIES: "the file ends before the qualities",
+    fasta_scan.OTHER_HEADER: "the line with + names another record",
     fasta_scan.OTHER_LENGTH: "the qualities are not as many as the letters",
 }
 

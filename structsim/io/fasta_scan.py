@@ -10,17 +10,18 @@ from structsim.data.ragged import Array
 _LINE_FEED, _RETURN, _SPACE, _TAB = b"\n\r \t"
 _ARROW, _AT, _PLUS = b">@+"
 _COMMENT_MARKS = tuple(b"#;!")
+_ONES, _HIGH_BITS = np.uint64(0x0101010101010101), np.uint64(0x8080808080808080)
+_ABOVE_LINE_ENDS = _ONES * np.uint64(_RETURN + 1)
 # Why a scan stopped.
-DONE, NO_HEADER, NO_QUALITIES, OTHER_LENGTH = range(4)
+DONE, NO_HEADER, NO_QUALITIES, OTHER_LENGTH, OTHER_HEADER = range(5)
 
 
-class _Found(NamedTuple):
-    """What the compiled code fills. ``headers`` has a line for each record."""
-
-    headers: Array
+class _Buffers(NamedTuple):
+    data: Array
+    words: Array  # the eight bytes of ``data`` that start at each place
+    headers: Array  # a line for each record
     offsets: Array
     lines: Array
-    is_used: Array  # whether each byte occurs in a sequence
 
 
 class Scanned(NamedTuple):
@@ -43,14 +44,16 @@ def scan(data: Array, is_fastq: bool) -> Scanned:
     """``data`` is overwritten."""
     most = _count(data, _AT if is_fastq else _ARROW)
     offsets, lines = np.zeros((2, most + 1), np.int64)
+    words: Array = np.ndarray(max(len(data) - 7, 0), np.uint64, data, strides=1)
     # Pages that are never written cost nothing.
-    found = _Found(np.empty(len(data) + 1, np.uint8), offsets, lines, np.zeros(256, bool))
-    outcome, records, header_bytes, line = (_scan_fastq if is_fastq else _scan_fasta)(data, found)
-    headers = str(found.headers[:header_bytes].data, "utf-8").split("\n")[:records]
+    buffers = _Buffers(data, words, np.empty(len(data) + 1, np.uint8), offsets, lines)
+    outcome, records, header_bytes, line = (_scan_fastq if is_fastq else _scan_fasta)(buffers)
+    headers = str(buffers.headers[:header_bytes].data, "utf-8").split("\n")[:records]
     letters = data[: offsets[records]]
     if 2 * len(letters) < len(data):
         letters = letters.copy()  # or the whole file would stay in memory
-    used = bytes(np.flatnonzero(found.is_used).tolist())
+    _mark_used(letters, is_used := np.zeros(256, bool))
+    used = bytes(np.flatnonzero(is_used).tolist())
     offsets = offsets[: records + 1].copy()
     return Scanned(letters, offsets, headers, lines[:records], used, outcome, line)
 
@@ -64,19 +67,27 @@ def _count(data: Array, byte: int) -> int:
 
 
 @jit
-def _scan_fasta(data: Array, found: _Found) -> tuple[int, int, int, int]:
+def _mark_used(letters: Array, is_used: Array) -> None:
+    for byte in letters:
+        if not is_used[byte]:
+            is_used[byte] = True
+
+
+@jit
+def _scan_fasta(buffers: _Buffers) -> tuple[int, int, int, int]:
     """The outcome, and the numbers of records, of bytes in headers and of the last line."""
+    data = buffers.data
     place = records = header_bytes = line = 0
     while place < len(data):
         line += 1
         first = _after_blanks(data, place)
         if first < len(data) and data[first] == _ARROW:
-            place, header_bytes = _start_record(data, first, found, records, header_bytes, line)
+            place, header_bytes = _start_record(buffers, first, records, header_bytes, line)
             records += 1
         elif first < len(data) and data[first] in _COMMENT_MARKS:
-            place = _line_end(data, first)
+            place = _line_end(buffers, first)
         elif records:
-            place = _move_letters(data, place, found, records)
+            place = _move_letters(buffers, place, records)
         elif first < len(data) and not _ends_line(data[first]):
             return NO_HEADER, records, header_bytes, line
         else:
@@ -86,26 +97,31 @@ def _scan_fasta(data: Array, found: _Found) -> tuple[int, int, int, int]:
 
 
 @jit
-def _scan_fastq(data: Array, found: _Found) -> tuple[int, int, int, int]:
+def _scan_fastq(buffers: _Buffers) -> tuple[int, int, int, int]:
     """Qualities can start with @ too, so they end where they are as long as the sequence."""
-    place = records = header_bytes = line = missing = 0
-    is_sequence, offsets = False, found.offsets
+    place = records = header_bytes = line = missing = last_header = 0
+    data, offsets, is_sequence = buffers.data, buffers.offsets, False
     while place < len(data):
         line += 1
         first = _after_blanks(data, place)
         if is_sequence and data[place] != _PLUS:
-            place = _move_letters(data, first, found, records)
+            place = _move_letters(buffers, first, records)
             offsets[records] = _before_blanks(data, offsets[records - 1], offsets[records])
         elif is_sequence:
             is_sequence, missing = False, offsets[records] - offsets[records - 1]
-            place = _line_end(data, place)
+            place = _line_end(buffers, first)
+            if not _repeats(
+                data[first + 1 : place], buffers.headers[last_header : header_bytes - 1]
+            ):
+                return OTHER_HEADER, records, header_bytes, line
         elif missing:
-            place = _line_end(data, first)
+            place = _line_end(buffers, first)
             missing -= _before_blanks(data, first, place) - first
             if missing < 0:
                 return OTHER_LENGTH, records, header_bytes, line
         elif first < len(data) and data[first] == _AT:
-            place, header_bytes = _start_record(data, first, found, records, header_bytes, line)
+            last_header = header_bytes
+            place, header_bytes = _start_record(buffers, first, records, header_bytes, line)
             records, is_sequence = records + 1, True
         elif first < len(data) and not _ends_line(data[first]):
             return NO_HEADER, records, header_bytes, line
@@ -118,43 +134,60 @@ def _scan_fastq(data: Array, found: _Found) -> tuple[int, int, int, int]:
 
 @inline
 def _start_record(
-    data: Array, mark: int, found: _Found, record: int, header_bytes: int, line: int
+    buffers: _Buffers, mark: int, record: int, header_bytes: int, line: int
 ) -> tuple[int, int]:
-    end = _line_end(data, mark)
+    end = _line_end(buffers, mark)
     for place in range(mark + 1, end):
-        found.headers[header_bytes] = data[place]
+        buffers.headers[header_bytes] = buffers.data[place]
         header_bytes += 1
-    found.headers[header_bytes] = _LINE_FEED
-    found.lines[record], found.offsets[record + 1] = line, found.offsets[record]
+    buffers.headers[header_bytes] = _LINE_FEED
+    buffers.lines[record], buffers.offsets[record + 1] = line, buffers.offsets[record]
     return end, header_bytes + 1
 
 
 @inline
-def _move_letters(data: Array, start: int, found: _Found, records: int) -> int:
+def _repeats(caption: Array, header: Array) -> bool:
+    """What follows a + is the header again, or nothing."""
+    size = _before_blanks(caption, 0, len(caption))
+    if size not in (0, _before_blanks(header, 0, len(header))):
+        return False
+    while size and caption[size - 1] == header[size - 1]:
+        size -= 1
+    return not size
+
+
+@inline
+def _move_letters(buffers: _Buffers, place: int, records: int) -> int:
     """Add the rest of a line to the last record. Returns the line's end."""
-    source, target, is_used = data[start:], data[found.offsets[records] :], found.is_used
-    moved = 0
-    for byte in source:
-        if byte <= _RETURN and _ends_line(byte):
-            break
-        target[moved], is_used[byte] = byte, True
-        moved += 1
-    found.offsets[records] += moved
-    return start + moved
+    data, words, size = buffers.data, buffers.words, buffers.offsets[records]
+    while place < len(words) and _is_inside_line(words[place]):
+        words[size] = words[place]
+        place, size = place + 8, size + 8
+    while place < len(data) and not _ends_line(data[place]):
+        data[size] = data[place]
+        place, size = place + 1, size + 1
+    buffers.offsets[records] = size
+    return place
+
+
+@inline
+def _line_end(buffers: _Buffers, place: int) -> int:
+    while place < len(buffers.words) and _is_inside_line(buffers.words[place]):
+        place += 8
+    while place < len(buffers.data) and not _ends_line(buffers.data[place]):
+        place += 1
+    return place
+
+
+@inline
+def _is_inside_line(word: np.uint64) -> bool:
+    """Only a byte that is as small as a line end borrows, which sets a high bit that was clear."""
+    return not (word - _ABOVE_LINE_ENDS) & ~word & _HIGH_BITS
 
 
 @inline
 def _ends_line(byte: int) -> bool:
     return byte in (_LINE_FEED, _RETURN)
-
-
-@inline
-def _line_end(data: Array, start: int) -> int:
-    rest = data[start:]
-    for place in range(len(rest)):
-        if rest[place] <= _RETURN and _ends_line(rest[place]):
-            return start + place
-    return len(data)
 
 
 @inline

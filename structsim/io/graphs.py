@@ -18,6 +18,9 @@ from structsim.io.text import ending_of, read_text, reporting_damage, unzipped
 from structsim.messages import notify, quoted, suggestion
 
 _DRAWING = {"id", "name", "x", "y", "z", "graphics"}
+_MOST_SPARE_PLACES = 2**22
+# Text in quotes is matched too, so that its words are passed over.
+_GML_KEY = re.compile(r'"[^"]*"|\b([A-Za-z_]\w*)')
 
 
 def read_graphs(request: Request, paths: list[Path], classes: list[str] | None = None) -> Graphs:
@@ -43,7 +46,12 @@ def read_graphs(request: Request, paths: list[Path], classes: list[str] | None =
         way_out = suggestion(request.target, sorted(attributes)) if attributes else "they have none"
         raise ValueError(f"no graph has the attribute {quoted(request.target)}: {way_out}")
     request.found.append(f"graphs in {', '.join(sorted(set(map(ending_of, paths))))} files")
-    graphs = _collected(request, records.items)
+    try:
+        graphs = _collected(request, records.items)
+    except (OverflowError, RecursionError) as error:
+        raise ValueError(
+            f"a label, weight or attribute is too large or too deeply nested ({error}): correct it"
+        ) from None
     has_target = bool(classes) or request.target is not None
     return records.finish(graphs, has_target, "classification" if classes else None)
 
@@ -87,6 +95,15 @@ def _node_label(request: Request, graphs: list[Any]) -> str | None:
     return None
 
 
+def _check_attributes(name: str, text: str, attributes: int, parts: int) -> None:
+    """igraph gives every node and edge a place for every attribute."""
+    if attributes * parts > max(_MOST_SPARE_PLACES, 10 * len(text)):
+        raise ValueError(
+            f"{name} names {attributes:,} attributes, and few nodes or edges have each: "
+            "export it with only those that you need"
+        )
+
+
 def _through_igraph(name: str, text: str, form: str) -> Any:
     """igraph reads more dialects than networkx does."""
     import igraph
@@ -118,6 +135,7 @@ def _known(attributes: dict[str, Any]) -> dict[str, Any]:
 
 
 def _gml(name: str, text: str) -> Iterator[tuple[int, Any]]:
+    _check_attributes(name, text, len(set(_GML_KEY.findall(text))), text.count("["))
     graph = _through_igraph(name, text, "GML")
     for _, data in graph.nodes(data=True):
         if "label" in data:  # in GML it is the node's name
@@ -134,6 +152,7 @@ def _graphml(name: str, text: str) -> Iterator[tuple[int, Any]]:
     except ElementTree.ParseError as error:
         raise ValueError(f"{name} is not valid XML ({error}): export it again") from None
     graphs, keys = root.findall("{*}graph"), root.findall("{*}key")
+    _check_attributes(name, text, len(keys), sum(1 for _ in root.iter()))
     for graph in graphs:
         # igraph reads one graph of a file, and passes over a group's inner nodes and edges.
         for node in graph.findall(".//{*}node"):

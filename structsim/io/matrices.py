@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import re
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +23,7 @@ from structsim.io.text import (
     opened_archive,
     read_bytes,
     read_text,
+    read_utf8,
     reporting_damage,
 )
 from structsim.io.writing import CLASSES, NAMES, PHYLIP_ENDINGS, SPARSE_MARK, beside, from_cell
@@ -102,31 +104,35 @@ def _matrix_market(path: Path) -> tuple[Any, ...]:
     from scipy.io import mminfo, mmread
 
     # SciPy crashes on a last line with no end, and on a shape that cannot be.
-    text = read_text(path) + "\n"
-    if f"\n{SPARSE_MARK}\n" in text:
+    raw = b"".join([read_utf8(path).data, b"\n"])
+    raw = raw.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in raw else raw
+    comments = b"".join(takewhile(lambda line: line[0] in b"%\n", io.BytesIO(raw))).decode()
+    if f"\n{SPARSE_MARK}\n" in comments:
         raise ValueError(f"{path.name} {_IS_SPARSE}")
-    rows, columns, entries, _, _, symmetry = mminfo(io.BytesIO(raw := text.encode()))
-    is_possible = rows > 0 and columns > 0 and (symmetry == "general" or rows == columns)
-    if (
-        not is_possible
-        or max(rows, entries) > len(raw)
-        or rows * columns > max(2**24, len(raw) ** 2)
-    ):
+    rows, columns, entries, _, _, symmetry = mminfo(io.BytesIO(raw))
+    has_shape = rows > 0 and columns > 0 and (symmetry == "general" or rows == columns)
+    fits_file = max(rows, entries) <= len(raw) and rows * columns <= max(2**24, len(raw) ** 2)
+    if not (has_shape and fits_file):
         raise ValueError(f"it cannot hold {entries:,} entries of {rows:,} × {columns:,}")
     require_memory(
         8 * rows * columns + 24 * entries, f"{path.name}, as a full matrix,", "use fewer items"
     )
     matrix = mmread(io.BytesIO(raw))
-    items = [json.loads(line) for line in re.findall(r"^% item (.*)", text, re.MULTILINE)]
+    return matrix.toarray() if is_sparse(matrix) else matrix, *_from_comments(comments)
+
+
+def _from_comments(comments: str) -> tuple[Any, Array | None, str | None]:
+    """The ids, target and task that ``write`` puts there."""
+    items = [json.loads(line) for line in re.findall(r"^% item (.*)", comments, re.MULTILINE)]
     ids, values = zip(*items, strict=True) if items else (None, ())
     if all(value is None for value in values):
         target = None
     elif any(isinstance(value, str) for value in values):
-        target = np.array([value or "" for value in values], object)
+        target = np.array([str(value or "") for value in values], object)
     else:
         target = np.array([np.nan if value is None else value for value in values])
-    task = re.search(r"^% task (\w+)", text, re.MULTILINE)
-    return matrix.toarray() if is_sparse(matrix) else matrix, ids, target, task and task[1]
+    task = re.search(r"^% task (\w+)", comments, re.MULTILINE)
+    return ids, target, task[1] if task else None
 
 
 def _pairs(path: Path) -> dict[str, str]:

@@ -1,6 +1,5 @@
 """A matrix in a delimited table, with or without ids around it."""
 
-from collections.abc import Iterator
 from itertools import islice
 
 import numpy as np
@@ -18,7 +17,8 @@ def read_table(request: Request, table: Table) -> Precomputed | None:
     """Unless the user says that it is a matrix, a table is one if it mirrors in its diagonal."""
     # Without titles, or the empty column that a delimiter at each line's end makes.
     first = next((row for row, cells in enumerate(table) if any(cells[1:])), 0)
-    stop = None if any(cells[-1] for cells in islice(table, first, None)) else -1
+    has_spare_column = not any(cells[-1] for cells in islice(table, first, None))
+    stop = -1 if has_spare_column else None
     top, height = table[first][:stop], len(table) - first
     is_asked, is_bare = request.kind == "matrix", is_number(top[0])
     if not is_asked and (height < 3 or height - len(top) not in (0, 1)):
@@ -31,11 +31,11 @@ def read_table(request: Request, table: Table) -> Precomputed | None:
                 "sort both alike, or say what it holds with kind= (--kind)"
             )
         return None
-    ids, has_side = (
-        (None, False) if is_bare else _ids(top, side[1:], table.widths[first + 1 :] + (stop or 0))
-    )
-    rows = islice(table, first if is_bare else first + 1, None)
-    matrix = _numbers(table.name, (cells[int(has_side) : stop] for cells in rows))
+    ids, has_side = None, False
+    if not is_bare:
+        first += 1
+        ids, has_side = _ids(top, side[1:], table.widths[first:] - has_spare_column)
+    matrix = _numbers(table, first, slice(int(has_side), stop))
     if not is_asked and is_bare and not matrices.is_symmetric(matrix):
         return None
     request.refuse_columns("a matrix")
@@ -51,8 +51,16 @@ def _ids(header: list[str], side: list[str], widths: Array) -> tuple[list[str], 
     return side, True
 
 
-def _numbers(name: str, rows: Iterator[list[str]]) -> Array:
+def _numbers(table: Table, first: int, columns: slice) -> Array:
+    rows: list[Array] = []
     try:
-        return np.array(list(map(numbers_of, rows)))
+        for row in range(first, len(table)):
+            rows.append(numbers_of(table[row][columns]))
+            if len(rows[-1]) != len(rows[0]):
+                raise ValueError(f"it has {len(rows[-1]):,} and the first has {len(rows[0]):,}")
     except ValueError as error:
-        raise ValueError(f"{name} needs equally many numbers in each row: {error}") from None
+        raise ValueError(
+            f"{table.name}, line {table.lines[row]}: {error}: a matrix needs equally many numbers "
+            "in each row"
+        ) from None
+    return np.array(rows)

@@ -3,7 +3,6 @@
 import contextlib
 import dataclasses
 import functools
-import math
 import operator
 import pkgutil
 import re
@@ -65,12 +64,9 @@ def _expression(text: str) -> Any:
 
 def _power(base: Any, exponent: Any) -> Any:
     """Python would work out 9**9999999999 to its last digit."""
-    if (
-        isinstance(base, int)
-        and isinstance(exponent, int)
-        and math.pow(abs(base), exponent) > 2**63
-    ):
-        return math.pow(base, exponent)
+    if isinstance(base, int) and isinstance(exponent, int):
+        power = float(base) ** exponent
+        return base**exponent if abs(power) < 2**63 else power
     return base**exponent
 
 

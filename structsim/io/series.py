@@ -9,7 +9,7 @@ import numpy as np
 from structsim.data.collection import UNUSABLE, first_unusable
 from structsim.data.ragged import Array
 from structsim.data.series import Series
-from structsim.io.cells import numbers_of, whole_number
+from structsim.io.cells import listed_numbers, numbers_of, whole_number
 from structsim.io.records import Records, Request
 from structsim.messages import counted, notify
 
@@ -23,6 +23,12 @@ def head_and_rows(request: Request, text: str) -> tuple[str, list[tuple[int, str
     head = text[: data.start()]
     lines = enumerate(text[data.end() :].split("\n"), head.count("\n") + 1)
     return head, [(n, row) for n, row in lines if row.strip() and row.lstrip()[0] not in "#%"]
+
+
+def channel_of(text: str) -> Array | list[str]:
+    """Its numbers, or its cells if they need a closer look."""
+    numbers = listed_numbers(text, text.count(",") + 1)
+    return text.split(",") if numbers is None else numbers
 
 
 def read_ts(request: Request, text: str) -> Series:
@@ -45,7 +51,7 @@ def read_ts(request: Request, text: str) -> Series:
     for line, row in rows:
         fields = row.split(":")
         target = fields.pop().strip() if task else ""
-        cells = [field.split(",") for field in fields]
+        cells = list(map(channel_of, fields))
         if not cells:
             reader.records.skip(line, "", "the row has no target after a colon")
         elif length is not None and len(cells[0]) != length:

@@ -6,14 +6,21 @@ import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import compress, islice, repeat
+from itertools import compress, cycle, islice, repeat
+from operator import itemgetter
 from typing import Any, Self
 
 import numpy as np
 
 from structsim.data.ragged import Array
 from structsim.io import isolated
-from structsim.io.cells import MISSING, plain_numbers, share_of_numbers, whole_number
+from structsim.io.cells import (
+    MISSING,
+    listed_numbers,
+    plain_numbers,
+    share_of_numbers,
+    whole_number,
+)
 from structsim.io.records import NoSuchColumnError, Request
 from structsim.io.text import opened_archive, read_bytes, reporting_damage
 from structsim.messages import counted, notify, quoted, suggestion
@@ -65,6 +72,7 @@ class Table:
         self._texts = list(compress(self._texts, wanted))
         self._top: list[list[str]] = []
         self._widths: Array | None = None
+        self._columns: dict[int, list[str]] = {}
 
     @classmethod
     def of_rows(cls, rows: Iterable[Row], name: str, form: str) -> Self:
@@ -191,9 +199,16 @@ class Table:
     def column(self, column: int | None) -> list[str]:
         if column is None:
             return [""] * len(self)
+        if column not in self._columns:
+            self._columns[column] = list(map(str.strip, self._unstripped(column)))
+        return self._columns[column]
+
+    def _unstripped(self, column: int) -> Iterable[str]:
+        if column == 0:
+            return map(itemgetter(0), map(str.partition, self._texts, repeat(self._mark)))
         # Splitting no further than the column spares a wide table's other cells.
         rows = map(str.split, self._texts, repeat(self._mark), repeat(column + 1))
-        return [cells[column].strip() if column < len(cells) else "" for cells in rows]
+        return (cells[column] if column < len(cells) else "" for cells in rows)
 
     def cells(self, row: int, columns: list[int]) -> list[str]:
         """A row's cells in these columns, which ascend, as far as it reaches."""
@@ -208,11 +223,19 @@ class Table:
         is_wanted = np.isin(np.arange(width), columns).tolist()
         block, step = np.empty((len(self), len(columns))), _CELLS_AT_ONCE // width + 1
         for start in range(0, len(self), step):
-            cells = self._mark.join(self._texts[start : start + step]).split(self._mark)
-            numbers = plain_numbers(list(compress(cells, is_wanted * step)))
+            rows, text = (
+                block[start : start + step],
+                self._mark.join(self._texts[start : start + step]),
+            )
+            # Where every column holds numbers, no cell needs an object of its own.
+            every = listed_numbers(text.replace(self._mark, ","), len(rows) * width)
+            if every is not None:
+                rows[:] = every.reshape(-1, width)[:, columns]
+                continue
+            numbers = plain_numbers(list(compress(text.split(self._mark), cycle(is_wanted))))
             if numbers is None:
                 return None
-            block[start : start + step] = numbers.reshape(-1, len(columns))
+            rows[:] = numbers.reshape(rows.shape)
         return block
 
     def filled(self, columns: Iterable[int]) -> set[int]:

@@ -4,6 +4,7 @@ import codecs
 import contextlib
 import gzip
 import io
+import math
 import os
 import tempfile
 import zipfile
@@ -125,11 +126,16 @@ def read_utf8(path: Path) -> Array:
 
 
 def array_from(raw: bytes) -> Array:
-    """The content of a ``.npy`` file. Empty rows take no room, so their number needs a check."""
-    array: Array = np.lib.format.read_array(io.BytesIO(raw), allow_pickle=False)
-    if max(len(array) if array.ndim else 0, array.size) > len(raw):
-        raise ValueError(f"{len(raw):,} bytes cannot hold an array shaped {array.shape}")
-    return array
+    """The content of a ``.npy`` file. NumPy would allocate whatever the header claims."""
+    file, npy = io.BytesIO(raw), np.lib.format
+    is_first_version = npy.read_magic(file) == (1, 0)
+    shape, _, dtype = (
+        npy.read_array_header_1_0 if is_first_version else npy.read_array_header_2_0
+    )(file)
+    # Empty rows take no room, and yet each would become an item.
+    if max(math.prod(shape) * max(dtype.itemsize, 1), *shape[:1], 0) > len(raw):
+        raise ValueError(f"{len(raw):,} bytes cannot hold an array shaped {shape}")
+    return np.asarray(np.load(io.BytesIO(raw), allow_pickle=False))
 
 
 @contextlib.contextmanager

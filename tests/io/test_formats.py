@@ -1,8 +1,6 @@
 """Molecules, sequences and sets; several files as one; targets from a second table."""
 
 import gzip
-import io
-import zipfile
 
 import numpy as np
 import openpyxl
@@ -12,6 +10,7 @@ from rdkit import Chem
 
 import structsim as ss
 from tests.conftest import ignore_notes
+from tests.io.damage import zipped
 from tests.io.test_reading import saved_forms, smiles
 
 FASTQ = "@a one\nACGT\n+\n@III\n@b\nGG\nCC\n+b\n+I\nII\n"
@@ -25,13 +24,6 @@ def sdf(*records, v3000=False):
         block = Chem.MolToMolBlock(molecule, forceV3000=v3000)
         text += block + f">  <pIC50>  (1)\n{value}\n\n" * bool(value) + "$$$$\n"
     return text
-
-
-def zipped(files):
-    with zipfile.ZipFile(content := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, text in files.items():
-            archive.writestr(name, text)
-    return content.getvalue()
 
 
 @pytest.mark.parametrize("v3000", [False, True])
@@ -209,6 +201,9 @@ def test_an_archive_writes_nothing_outside_its_folder(write, tmp_path):
     ("name", "content", "options", "message"),
     [
         ("a.fq", FASTQ[:-3], {}, "record 2"),
+        ("a.fq", FASTQ.replace("+b", "+c"), {}, "line 8, record 2.*another record"),
+        ("a.fq", FASTQ + "@c\nAC\n", {}, "record 3.*ends before the qualities"),
+        ("a.fq", FASTQ + "AC\n", {}, "line 11, record 3.*header"),
         ("a.fps", "#num_bits=999999999999\n00\n", {}, "the limit is"),
         ("a.xlsx", "smiles\nC\n", {}, "not a readable spreadsheet"),
         ("a.zip", zipped({"a.fa": ">a\nAC\n"})[:-9], {}, "cut short"),

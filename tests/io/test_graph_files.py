@@ -6,7 +6,7 @@ import pytest
 
 import structsim as ss
 from tests.conftest import ignore_notes
-from tests.io.test_formats import zipped
+from tests.io.damage import zipped
 from tests.io.test_reading import tu_folder
 
 WRITERS = {

@@ -31,6 +31,23 @@ def test_ids_and_classes_are_not_taken_for_values(write, content):
     assert (list(vectors.ids), list(vectors.target)) == (["7", "9"], ["y", "n"])
 
 
+@pytest.mark.parametrize("ids", ["{}", "s{}"])
+def test_a_large_table_is_read_to_the_last_bit(write, ids):
+    rng = np.random.default_rng(0)
+    block = rng.normal(size=(5000, 2)) * 10.0 ** rng.integers(-50, 50, (5000, 2))
+    rows = [f"{a!r},{ids.format(n)},{b!r}\n" for n, (a, b) in enumerate(block.tolist())]
+    rows[-1], block[-1] = "+.5,last,007\n", [0.5, 7]
+    assert_array_equal(ss.read(write("a.csv", "p,id,q\n" + "".join(rows))).values, block)
+
+
+def test_arff_cells_may_be_quoted_and_followed_by_comments(write):
+    head = "@attribute 'a b' real\n@attribute c real\n@attribute k {'x, y', z}\n@data\n"
+    vectors = ss.read(write("a.arff", head + "1, 2, 'x, y' % one\n3\t4\tz\n"))
+    assert (values(vectors), list(vectors.target)) == ([[1, 2], [3, 4]], ["x, y", "z"])
+    with pytest.raises(ValueError, match="line 5.*'w' is not declared"):
+        ss.read(write("a.arff", head + "1,2,w\n"))
+
+
 def test_a_class_called_y_is_no_header(write):
     vectors = ss.read(write("a.csv", "1.5,2,n\n3,4,y\n5,6,y\n"))
     assert (values(vectors), list(vectors.target)) == ([[1.5, 2], [3, 4], [5, 6]], [*"nyy"])

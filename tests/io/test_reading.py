@@ -1,4 +1,5 @@
 import gzip
+import textwrap
 
 import numpy as np
 import pytest
@@ -111,6 +112,24 @@ def test_fasta_reads_the_same_however_it_was_saved(write, content):
     strings = ss.read(write("reads", content))
     assert (list(strings), list(strings.ids)) == (["ACGTacgu", "", "NNAC"], ["a", "b", "c"])
     assert (strings.alphabet, strings.target) == ("dna", None)
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("width", [1, 7, 8, 9, 16, 61])
+def test_fasta_and_fastq_lines_of_any_width_give_the_same_letters(write, width, end):
+    rng = np.random.default_rng(width)
+    reads = ["".join(rng.choice([*"ACGTn"], size)) for size in range(70)]
+    bodies = [end.join(textwrap.wrap(read, width)) for read in reads]
+    fasta = end.join(f">r{n}\tx{end}{body}" for n, body in enumerate(bodies))
+    fastq = end.join(f"@r{n}{end}{b}{end}+{end}{b.replace('A', '@')}" for n, b in enumerate(bodies))
+    for strings in (ss.read(write("a.fa", fasta)), ss.read(write("a.fq", fastq))):
+        assert (list(strings), list(strings.ids)) == (reads, [f"r{n}" for n in range(70)])
+
+
+def test_fasta_may_hold_any_text_or_be_masked(write):
+    strings = ss.read(write("a.fa", ">é\nnaï\nve\n>b\nx y"), kind="text")
+    assert (list(strings), list(strings.ids)) == (["naïve", "x y"], ["é", "b"])
+    assert list(ss.read(write("a.fa", ">a\nACgt\n"), skip_masked=True)) == ["ACnn"]
 
 
 def test_fasta_headers_that_repeat_are_the_target(write):
