@@ -42,10 +42,17 @@ def _same_reads(ours, theirs):
     return len(ours) == len(theirs) and (ours.ids[-1], ours[-1]) == theirs[-1]
 
 
+def _same_series(ours, theirs):
+    return np.array_equal(ours.as_matrix(), theirs[:, 1:])
+
+
 def works():
     yield Work("read NCI1, a TU folder", partial(real_data, "graphs/NCI1"))
+    crop = Path(os.environ["STRUCTSIM_DATA"], "series/Crop/Crop_TRAIN.tsv")
     yield Work(
-        "read Crop's 7,200 series, a UCR table", partial(real_data, "series/Crop/Crop_TRAIN.tsv")
+        "read Crop's 7,200 series, a UCR table",
+        partial(ss.read, crop),
+        [Peer("numpy.loadtxt", partial(np.loadtxt, crop), None, _same_series, warm_up=False)],
     )
     hiv = Path(os.environ["STRUCTSIM_DATA"], "molecules/HIV.csv")
     loop = partial(_rdkit_loop, hiv)

@@ -70,8 +70,9 @@ def _checked(counts: Counts, items: int) -> Counts:
     check_offsets(shaped("offsets", counts.offsets, (items + 1,)), len(columns))
     integers("columns", columns, (None,), len(ids))
     shaped("values", values, columns.shape)
+    types = [array.dtype.name for array in (counts.offsets, columns, ids)]
     if (
-        (counts.offsets.dtype, columns.dtype, ids.dtype) != (np.int64, np.uint32, np.uint64)
+        types != ["int64", "uint32", "uint64"]
         or values.dtype not in (np.uint8, np.float32, np.float64)
         or not (values == 1 if counts.is_binary else values > 0).all()
         or first_unusable(values) is not None

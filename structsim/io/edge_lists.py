@@ -11,6 +11,7 @@ import numpy as np
 from structsim.data.collection import LARGEST_VALUE
 from structsim.data.graph_arrays import GraphParts
 from structsim.data.ragged import Array
+from structsim.io import tabular
 from structsim.io.cells import NUMBER, check_commas, numbered, plainly
 from structsim.io.table import Table
 from structsim.messages import counted, notify, quoted
@@ -53,18 +54,16 @@ def parse(name: str, text: str) -> Iterator[tuple[int, GraphParts]]:
     kept, directed = _distinct_edges(table, rows, ends[rows], codes[rows])
     if directed:
         notify(f"{name} lists only some edges both ways, so the graph is directed")
-    weights, labels = (
-        [own[code] for code in codes[kept].tolist()] for own in zip(*data, strict=True)
-    )
+    kept_data = [data[code] for code in codes[kept].tolist()]
+    weights, labels = [own.weight for own in kept_data], [own.label for own in kept_data]
     flat: Any = ends[kept].ravel()
     yield 1, GraphParts(nodes, flat, directed, edge_labels=labels, weights=weights)
 
 
 def _nodes(table: Table, columns: list[int]) -> tuple[int, Array]:
     """How many there are, and each row's two. A blank is -1."""
-    names, places = numbered(
-        ["", *chain.from_iterable(zip(*map(table.column, columns), strict=True))]
-    )
+    pairs = zip(*map(table.column, columns), strict=True)
+    names, places = numbered(["", *chain.from_iterable(pairs)])
     ends = places[1:].reshape(-1, 2) - 1
     if len(lone := np.flatnonzero((ends < 0).sum(axis=1) == 1)):
         notify(
@@ -102,7 +101,7 @@ def _distinct_edges(table: Table, rows: Array, ends: Array, data: Array) -> tupl
 def _table(name: str, text: str) -> Table:
     text = re.sub(r"^[#%].*", "", text, flags=re.MULTILINE)
     if "{" not in text:
-        return Table.of_text(text, name, spaced=True)
+        return tabular.of_text(text, name, spaced=True)
     # networkx writes an edge's data as a dictionary, with spaces and commas in it.
     return Table.of_rows(enumerate((line.split(None, 2) for line in text.split("\n")), 1), name, "")
 

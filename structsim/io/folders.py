@@ -3,13 +3,13 @@
 import re
 from pathlib import Path
 
-from structsim.io import graphs, table, tu
+from structsim.io import graphs, tabular, tu_files
 from structsim.io.sniffing import TEXT_READERS
 from structsim.io.text import ending_of, unzipped
 from structsim.messages import counted, notify
 
 # Tables come late, since one that lies beside other files usually holds their targets.
-_PREFERRED = (graphs.PARSERS, TEXT_READERS, (*table.ENDINGS, ".npy"), (".txt",))
+_PREFERRED = (graphs.PARSERS, TEXT_READERS, (*tabular.ENDINGS, ".npy"), (".txt",))
 
 
 def data_files(folder: Path) -> list[Path]:
@@ -29,7 +29,7 @@ def is_data_of(path: Path, folder: Path) -> bool:
     """Whether reading the folder could read this file."""
     if not path.exists() or folder.resolve() not in path.resolve().parents:
         return False
-    if tu.holds_data_set(folder):
+    if tu_files.holds_data_set(folder):
         return ending_of(path) == ".txt"
     return any(map(path.samefile, _candidates(folder)))
 

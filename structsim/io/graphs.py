@@ -17,6 +17,9 @@ from structsim.io.records import Records, Request
 from structsim.io.text import ending_of, read_text, reporting_damage, unzipped
 from structsim.messages import notify, quoted, suggestion
 
+# From a file's name and text: each graph, or the reason why there is none, with its line.
+Parser = Callable[[str, str], Iterator[tuple[int, Any]]]
+
 _DRAWING = {"id", "name", "x", "y", "z", "graphics"}
 _MOST_SPARE_PLACES = 2**22
 # Text in quotes is matched too, so that its words are passed over.
@@ -27,7 +30,7 @@ def read_graphs(request: Request, paths: list[Path], classes: list[str] | None =
     """A file's graph is named after it. ``column`` names the nodes' label, and ``target`` an
     attribute of the whole graph, unless each file has its class in ``classes``.
     """
-    records, attributes = Records(request), set()
+    records, attributes = Records(request), set[str]()
     for number, path in enumerate(paths):
         name, found = unzipped(path).stem, _parsed(path, is_alone=len(paths) == 1)
         prefix = f"{name}:" if paths[1:] else ""
@@ -57,8 +60,8 @@ def read_graphs(request: Request, paths: list[Path], classes: list[str] | None =
 
 
 def _parsed(path: Path, is_alone: bool) -> list[tuple[int, Any]]:
-    """Each graph, or the reason why there is none, with its line."""
-    parse = PARSERS.get(ending_of(path), edge_lists.parse)
+    """Among several files, a bad one is skipped like any record."""
+    parse: Parser = PARSERS.get(ending_of(path), edge_lists.parse)
     try:
         text = read_text(path)
         with reporting_damage(path.name, "is not a readable graph file", "export it again"):
@@ -206,7 +209,7 @@ def _node_link_graph(document: Any) -> Any:
     return graph
 
 
-PARSERS: dict[str, Callable[[str, str], Iterator[tuple[int, Any]]]] = {
+PARSERS: dict[str, Parser] = {
     ".graphml": _graphml,
     ".gml": _gml,
     ".g6": _graph6,

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from itertools import pairwise, zip_longest
+from itertools import chain, pairwise, zip_longest
 from typing import NamedTuple
 
 import numpy as np
@@ -53,14 +53,11 @@ def read_long(request: Request, table: Table, layout: Layout) -> Series:
     table.check_padding(len(columns))
     block = table.numbers(columns)
     if block is None:
-        check_commas(
-            table.name, (c for row in range(len(table)) for c in table.cells(row, columns))
-        )
+        rows_of_cells = (table.cells(row, columns) for row in range(len(table)))
+        check_commas(table.name, chain.from_iterable(rows_of_cells))
     times, faults = _times(table, layout.time), np.array(table.faults(0), object)
-    targets, reader = (
-        np.array(table.column(layout.target), object),
-        SeriesRecords(request, len(columns)),
-    )
+    targets = np.array(table.column(layout.target), object)
+    reader = SeriesRecords(request, len(columns))
     for id, rows in _rows_by_id(table, layout.ids, times):
         line, own = table.lines[rows.min()], set(targets[rows].tolist()) - {""}
         if len(set(times[rows].tolist())) < len(rows):

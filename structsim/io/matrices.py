@@ -106,7 +106,7 @@ def _matrix_market(path: Path) -> tuple[Any, ...]:
     # SciPy crashes on a last line with no end, and on a shape that cannot be.
     raw = b"".join([read_utf8(path).data, b"\n"])
     raw = raw.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in raw else raw
-    comments = b"".join(takewhile(lambda line: line[0] in b"%\n", io.BytesIO(raw))).decode()
+    comments = "".join(takewhile(lambda line: line[0] in "%\n", map(bytes.decode, io.BytesIO(raw))))
     if f"\n{SPARSE_MARK}\n" in comments:
         raise ValueError(f"{path.name} {_IS_SPARSE}")
     rows, columns, entries, _, _, symmetry = mminfo(io.BytesIO(raw))

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from structsim.data.molecules import Molecules, parse_all
 from structsim.engine.workers import Workers
+from structsim.io import tabular
 from structsim.io.records import Entries, NoSuchColumnError, Records, Request
 from structsim.io.table import Table
 from structsim.messages import quoted, suggestion
@@ -44,7 +45,7 @@ def read_smi(request: Request, text: str) -> Molecules | Table:
         after_name = max(0, len(first.split()) - 2)
         rows = ([m[1], *m[2].rsplit(maxsplit=after_name)] if m else [] for m in matches)
         text = "\n".join(map("\t".join, rows))
-    return Table.of_text(text, request.path.name)
+    return tabular.of_text(text, request.path.name)
 
 
 def read_sdf(request: Request, text: str) -> Molecules:
@@ -54,14 +55,11 @@ def read_sdf(request: Request, text: str) -> Molecules:
     lines, blocks, titles, properties, faults = [], [], [], [], []
     for line, record in _sdf_records(text):
         block, _, rest = record.partition("\nM  END")
-        # Blank lines between records would shift the three lines above the counts.
-        counts = _SDF_COUNTS.search(block)
-        head = ["", "", "", *block[: counts.start()].split("\n")][-4:] if counts else []
         lines.append(line)
-        blocks.append(f"{chr(10).join(head)}{block[counts.start() if counts else 0 :]}\nM  END\n")
+        blocks.append(_mol_block(block))
         titles.append(blocks[-1].partition("\n")[0].strip())
         properties.append({name: value.strip() for name, value in _SDF_PROPERTY.findall(rest)})
-        faults.append("two records have no $$$$ line between them" * ("\nM  END" in rest))
+        faults.append("two records have no $$$$ line between them" if "\nM  END" in rest else "")
     names = list(dict.fromkeys(name for own in properties for name in own))
 
     def values(wanted: str, role: str) -> list[str]:
@@ -85,6 +83,14 @@ def read_sdf(request: Request, text: str) -> Molecules:
     return from_entries(request, entries, "block", request.target is not None)
 
 
+def _mol_block(text: str) -> str:
+    """Blank lines between records would shift the three lines above the counts."""
+    if counts := _SDF_COUNTS.search(text):
+        above = ["", "", "", *text[: counts.start()].split("\n")][-4:]
+        text = "\n".join(above) + text[counts.start() :]
+    return f"{text}\nM  END\n"
+
+
 def _sdf_records(text: str) -> Iterator[tuple[int, str]]:
     line = 1
     for record in _SDF_END.split(text):
@@ -94,11 +100,9 @@ def _sdf_records(text: str) -> Iterator[tuple[int, str]]:
 
 
 def from_entries(request: Request, entries: Entries, form: str, has_target: bool) -> Molecules:
-    records, parsed = (
-        Records(request),
-        parse_all(entries.texts, form, Workers(request.threads).threads),
-    )
-    for line, molecule, id, target, fault in zip(entries.lines, parsed, *entries[2:], strict=True):
+    records = Records(request)
+    parsed = parse_all(entries.texts, form, Workers(request.threads).threads)
+    for line, molecule, id, target, fault in zip(*entries._replace(texts=parsed), strict=True):
         if fault or isinstance(molecule, str):
             records.skip(line, id, fault or molecule)
         else:

@@ -23,8 +23,9 @@ from structsim.io import (
     parts,
     several,
     sniffing,
-    table,
+    tabular,
     tu,
+    tu_files,
 )
 from structsim.io.joining import join_targets
 from structsim.io.records import Request
@@ -100,10 +101,10 @@ def _check_kind(request: Request, items: Collection) -> None:
 
 
 def _table(request: Request) -> Table:
-    if ending_of(request.path) in table.SPREADSHEETS:
-        return Table.of_spreadsheet(request)
+    if ending_of(request.path) in tabular.SPREADSHEETS:
+        return tabular.of_spreadsheet(request)
     is_table = ending_of(request.path) == ".csv"
-    return Table.of_text(read_text(request.path), request.path.name, spaced=not is_table)
+    return tabular.of_text(read_text(request.path), request.path.name, spaced=not is_table)
 
 
 @contextlib.contextmanager
@@ -131,7 +132,7 @@ def _read_by_ending(request: Request) -> Collection:
             return _read_folder(replace(request, path=folder))
     if kind == "genomes":
         return _read_many(request, [path])
-    if tu.is_part(path):
+    if tu_files.is_part(path):
         return tu.read_folder(request)
     if ending in graphs.PARSERS or (kind == "graphs" and ending not in sniffing.TEXT_READERS):
         return graphs.read_graphs(request, [path])
@@ -139,8 +140,8 @@ def _read_by_ending(request: Request) -> Collection:
         return matrices.read_matrix(request)
     if ending == ".npy":
         return arrays.read_npy(request)
-    if ending in table.SPREADSHEETS:
-        return _read_table(request, Table.of_spreadsheet(request))
+    if ending in tabular.SPREADSHEETS:
+        return _read_table(request, tabular.of_spreadsheet(request))
     if ending in fasta.FASTA_ENDINGS:
         return fasta.read_fasta(request)
     if ending in fasta.FASTQ_ENDINGS:
@@ -173,7 +174,7 @@ def _read_table(request: Request, found: Table) -> Collection:
 
 
 def _read_folder(request: Request) -> Collection:
-    if tu.holds_data_set(request.path):
+    if tu_files.holds_data_set(request.path):
         return tu.read_folder(request)
     paths = folders.data_files(request.path)
     return _read_many(request, paths) if paths[1:] else _read_one(replace(request, path=paths[0]))

@@ -1,5 +1,6 @@
 """What the readers share: their options, and records that stay in step with ids and targets."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
@@ -28,6 +29,12 @@ class Entries(NamedTuple):
     def of(cls, lines: list[int], texts: list[str], ids: list[str] | None = None) -> "Entries":
         return cls(lines, texts, ids or [""] * len(lines), [""] * len(lines), [""] * len(lines))
 
+    @classmethod
+    def of_lines(cls, text: str, is_record: Callable[[str], object]) -> "Entries":
+        lines = text.split("\n")
+        numbers = [number for number, line in enumerate(lines, 1) if is_record(line)]
+        return cls.of(numbers, [lines[number - 1] for number in numbers])
+
 
 @dataclass(frozen=True)
 class Request:
@@ -47,8 +54,7 @@ class Request:
 
     def refuse_columns(self, form: str, target_too: bool = True) -> None:
         """For formats that have no named columns."""
-        names = ["column", "id_column", *["target"] * target_too]
-        for name in names:
+        for name in ("column", "id_column", "target") if target_too else ("column", "id_column"):
             if (value := getattr(self, name)) is not None:
                 raise NoSuchColumnError(
                     f"{self.path.name} is {form}, which has no column {quoted(value)}: "

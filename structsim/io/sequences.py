@@ -11,13 +11,13 @@ _SEQUENCE_LINE = re.compile(r"[A-Z*.-]{8,}|(?i:[acgtun.-]{4,})")
 def read_lines(request: Request, text: str) -> Strings:
     """One string on each line that is not blank."""
     request.refuse_columns("a file of lines")
-    numbered = [(n, line) for n, line in enumerate(text.split("\n"), 1) if line.strip()]
-    lines, texts = [n for n, _ in numbered], [line for _, line in numbered]
+    entries = Entries.of_lines(text, str.strip)
     alphabet = request.kind if request.kind in ALPHABETS else None
-    if alphabet is None and not all(_SEQUENCE_LINE.fullmatch(line.strip()) for line in texts[:50]):
+    are_sequences = all(_SEQUENCE_LINE.fullmatch(line.strip()) for line in entries.texts[:50])
+    if alphabet is None and not are_sequences:
         alphabet = "text"
     request.found.append("one string on each line")
-    return from_entries(request, Entries.of(lines, texts), alphabet, False)
+    return from_entries(request, entries, alphabet, False)
 
 
 def from_entries(

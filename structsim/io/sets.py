@@ -16,11 +16,8 @@ _MOST_BITS = 2**24
 def read_set_lines(request: Request, text: str) -> Sets:
     request.refuse_columns("a file with one set on each line")
     request.found.append("one set on each line")
-    lines = enumerate(text.split("\n"), 1)
-    numbered = [(n, line) for n, line in lines if line.strip(" \t,;") and line[0] != "#"]
-    return from_entries(
-        request, Entries.of([n for n, _ in numbered], [t for _, t in numbered]), False
-    )
+    entries = Entries.of_lines(text, lambda line: line.strip(" \t,;") and line[0] != "#")
+    return from_entries(request, entries, False)
 
 
 def from_entries(request: Request, entries: Entries, has_target: bool) -> Sets:
@@ -49,14 +46,12 @@ def _bits(text: str, first_line: str) -> int:
 def read_fps(request: Request, text: str) -> Sets:
     """chemfp's format: hexadecimal bytes, lowest bit first, and then a tab and the id."""
     request.refuse_columns("a fingerprint file")
-    lines = [
-        (n, line) for n, line in enumerate(text.split("\n"), 1) if line.strip() and line[0] != "#"
-    ]
-    bits = _bits(text, lines[0][1] if lines else "00")
+    entries = Entries.of_lines(text, lambda line: line.strip() and line[0] != "#")
+    bits = _bits(text, entries.texts[0] if entries.texts else "00")
     if not 0 < bits <= _MOST_BITS:
         raise ValueError(f"{request.path.name} has {bits:,} bits, and the limit is {_MOST_BITS:,}")
     records, size = Records(request), -(-bits // 8)
-    for number, line in lines:
+    for number, line in zip(entries.lines, entries.texts, strict=True):
         digits, *rest = line.split(None, 1)
         id = "".join(rest).partition("\t")[0].strip()
         try:

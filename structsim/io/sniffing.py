@@ -5,7 +5,17 @@ from collections.abc import Callable
 
 from structsim.data.collection import Collection
 from structsim.data.strings import ALPHABETS
-from structsim.io import arff, columns, fasta, molecules, numeric, sequences, series, sets, table
+from structsim.io import (
+    arff,
+    columns,
+    fasta,
+    molecules,
+    numeric,
+    sequences,
+    series,
+    sets,
+    tabular,
+)
 from structsim.io.records import Request
 from structsim.io.table import HEADER_ROWS, Table
 from structsim.io.text import ending_of
@@ -35,7 +45,7 @@ def reader_for(request: Request, text: str) -> Reader:
         raise ValueError(f"{request.path.name} is empty: it should hold items")
     if ending in TEXT_READERS:
         return TEXT_READERS[ending]
-    has_columns = ending in table.ENDINGS or request.column is not None
+    has_columns = ending in tabular.ENDINGS or request.column is not None
     if first[1] == ">" and not (has_columns and re.match(r"\s*>.*[,;\t]", start)):
         return fasta.read_fasta
     if first[1] == "@" and (tagged := _tagged_reader(text, start)):
@@ -49,7 +59,7 @@ def reader_for(request: Request, text: str) -> Reader:
     names_a_column = request.column is not None or request.target is not None
     if request.kind == "sets" and not names_a_column and not _is_grid(start, ending):
         return sets.read_set_lines
-    return _read_delimited if ending in table.ENDINGS else _read_unknown
+    return _read_delimited if ending in tabular.ENDINGS else _read_unknown
 
 
 def _tagged_reader(text: str, start: str) -> Reader | None:
@@ -63,7 +73,7 @@ def _tagged_reader(text: str, start: str) -> Reader | None:
 
 def _is_grid(start: str, ending: str) -> bool:
     """Whether a file of sets is a table of counts, in which 0 marks what a set lacks."""
-    between = r"[\t,;]" if ending in table.ENDINGS else r"[\s,;]+"
+    between = r"[\t,;]" if ending in tabular.ENDINGS else r"[\s,;]+"
     lines = start.split("\n")
     whole_lines = lines if len(start) < _SAMPLE_LETTERS else lines[:-1]
     rows = [re.split(between, line.strip()) for line in whole_lines if line.strip()]
@@ -73,10 +83,10 @@ def _is_grid(start: str, ending: str) -> bool:
 
 def _read_delimited(request: Request, text: str) -> Table:
     """Spaces separate a .csv or .tsv file's cells only if nothing else does, between numbers."""
-    found = Table.of_text(text, request.path.name)
+    found = tabular.of_text(text, request.path.name)
     if found.width > 1 or " " not in found[-1][0] or request.kind in ALPHABETS:
         return found
-    spaced = Table.of_text(text, request.path.name, spaced=True)
+    spaced = tabular.of_text(text, request.path.name, spaced=True)
     are_numbers = numeric.has_numbers(spaced) and not molecules.is_smiles(spaced[-1][0])
     return spaced if are_numbers else found
 
@@ -92,7 +102,7 @@ def _read_unknown(request: Request, text: str) -> Collection | Table:
     has_options = request.kind or request.column or request.target
     has_items = is_delimited and not has_options and columns.kind_of(request, sample)
     if has_options or has_items or numeric.has_numbers(sample):
-        return Table.of_text(text, name, spaced=True)
+        return tabular.of_text(text, name, spaced=True)
     return sequences.read_lines(request, text)
 
 

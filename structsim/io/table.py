@@ -1,19 +1,14 @@
-"""Delimited text or a spreadsheet, as cells of text."""
+"""Rows of cells of text, under a header."""
 
-import csv
-import io
-import re
 from bisect import bisect_left
-from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import compress, cycle, islice, repeat
+from itertools import compress, cycle, repeat
 from operator import itemgetter
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
 from structsim.data.ragged import Array
-from structsim.io import isolated
 from structsim.io.cells import (
     MISSING,
     listed_numbers,
@@ -22,25 +17,16 @@ from structsim.io.cells import (
     whole_number,
 )
 from structsim.io.records import NoSuchColumnError, Request
-from structsim.io.text import opened_archive, read_bytes, reporting_damage
 from structsim.messages import counted, notify, quoted, suggestion
 
-SPREADSHEETS = (".xlsx", ".xlsm", ".xls", ".ods")
-ENDINGS = (".csv", ".tsv", *SPREADSHEETS)
-HEADER_ROWS = 20
-TOP_ROWS = 200
-_DELIMITERS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars"}
-_SAMPLE_ROWS = 50
-_SAMPLE_LETTERS = 2**22
+# How many of the first rows may hold the header, show the width, and show each column's type.
+HEADER_ROWS, WIDTH_ROWS, TOP_ROWS = 20, 50, 200
+# Between the cells of a row that had no delimiter of its own, or had quotes. No text holds it.
+SEPARATOR = "\0"
 _ID_NAMES = ("id", "name")
 _INDEX_NAMES = ("", "index", "Unnamed: 0")
 _MOST_PADDING = 2**22
 _CELLS_AT_ONCE = 2**13
-_LINE = re.compile(r".*\n?")
-_EXCEL_HINT = re.compile(r"sep=.\n")
-
-# Between the cells of a row that had no delimiter of its own, or had quotes. No text holds it.
-_SEPARATOR = "\0"
 
 Row = tuple[int, list[str]]
 
@@ -79,42 +65,8 @@ class Table:
         lines, texts = [], []
         for line, cells in rows:
             lines.append(line)
-            texts.append(_SEPARATOR.join(cells))
-        return cls(lines, texts, _SEPARATOR, name, form)
-
-    @classmethod
-    def of_text(cls, text: str, name: str, spaced: bool = False) -> Self:
-        """With ``spaced``, spaces separate the cells if nothing else does."""
-        # The limit is the process's, and a cell can hold a whole genome.
-        csv.field_size_limit(max(csv.field_size_limit(), min(len(text), 2**31 - 1)))
-        text = "\n" + text[6:] if _EXCEL_HINT.match(text) else text
-        regular = {mark: _regular_rows(text, mark) for mark in _DELIMITERS}
-        delimiter = max(regular, key=regular.__getitem__)
-        if spaced and not regular[delimiter]:
-            words = enumerate(map(str.split, text.split("\n")), 1)
-            rows = ((line, cells) for line, cells in words if cells and cells[0][0] != "#")
-            return cls.of_rows(rows, name, "a table with spaces")
-        form = f"a table with {_DELIMITERS[delimiter]}" if regular[delimiter] else "a single column"
-        if '"' in text:
-            table = cls.of_rows(_quoted_rows(text, delimiter, name), name, form)
-        else:
-            texts = text.split("\n")
-            table = cls(range(1, len(texts) + 1), texts, delimiter, name, form)
-        table.delimiter = delimiter
-        return table
-
-    @classmethod
-    def of_spreadsheet(cls, request: Request) -> Self:
-        name, raw = request.path.name, read_bytes(request.path)
-        if raw.startswith(b"PK"):
-            with opened_archive(name, raw):
-                pass
-        with reporting_damage(name, "is not a readable spreadsheet", "save it again, or as CSV"):
-            sheets, title, first_line, values = isolated.parsed_apart(isolated.longest_sheet, raw)
-        if sheets > 1:
-            notify(f"{name} has {sheets} filled sheets: reading the longest, {title!r}")
-        rows = enumerate((list(map(_text, row)) for row in values), first_line)
-        return cls.of_rows(rows, name, f"the sheet {title!r}")
+            texts.append(SEPARATOR.join(cells))
+        return cls(lines, texts, SEPARATOR, name, form)
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -163,7 +115,7 @@ class Table:
 
     @property
     def width(self) -> int:
-        return max(map(len, [self.header, *self.top(_SAMPLE_ROWS)]))
+        return max(map(len, [self.header, *self.top(WIDTH_ROWS)]))
 
     def find(self, wanted: str) -> int:
         """The position of a column: by its exact name, in any case, or by its number from 1."""
@@ -291,29 +243,3 @@ class Table:
         request.found.extend(
             [f"{k}: column {self.title(c)}" for k, c in columns.items() if c is not None]
         )
-
-
-def _text(value: Any) -> str:
-    is_whole = isinstance(value, float) and value.is_integer() and abs(value) < 1e17
-    return str(int(value) if is_whole else value).replace(_SEPARATOR, "")
-
-
-def _quoted_rows(text: str, delimiter: str, name: str) -> Iterator[Row]:
-    # Strict, because a stray quote would otherwise swallow the rows after it.
-    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=True)
-    line = 1
-    try:
-        for cells in reader:
-            yield line, cells
-            line = reader.line_num + 1
-    except csv.Error as error:
-        raise ValueError(f"{name}, line {line}: {error}: check that row's quotes") from None
-
-
-def _regular_rows(text: str, delimiter: str) -> int:
-    """How many of the first rows split into the most usual number of cells, if that is several."""
-    sample = (line[0] for line in _LINE.finditer(text, 0, _SAMPLE_LETTERS))
-    reader = csv.reader(sample, delimiter=delimiter, skipinitialspace=True)
-    widths = Counter(map(len, islice(filter(None, reader), _SAMPLE_ROWS)))
-    width = max(widths, key=lambda width: (widths[width], width), default=1)
-    return widths[width] if width > 1 else 0
