@@ -209,7 +209,7 @@ def as_numbers(value: Any) -> Array | None:
         array = np.asarray(value)
         if array.dtype == object and array.ndim:
             return None if any(isinstance(v, str) for v in array.flat) else array.astype(float)
-    except (TypeError, ValueError):
+    except (TypeError, ValueError, OverflowError):
         return None
     return array if array.dtype.kind in "biuf" else None
 

@@ -20,11 +20,11 @@ from structsim.data.series import Series
 from structsim.data.sets import Sets
 from structsim.data.strings import Strings
 from structsim.data.vectors import Vectors
+from structsim.engine.machine import require_memory
 from structsim.io.stored_arrays import check_no_repeats, integers, reals, shaped
 from structsim.messages import check_flag, check_integer
 
-# They take no room in the file, so nothing else limits them.
-_MOST_BARE_NODES = 2**24
+_BYTES_PER_NODE = 256
 
 
 def describe(items: Collection) -> dict[str, Any]:
@@ -129,9 +129,10 @@ def _rebuild_graphs(content: dict[str, Any]) -> Graphs:
     ends = [run.ravel() for run in _runs(integers("ends", content["ends"], (None, 2)), edges)]
     if any((own >= count).any() for count, own in zip(nodes, ends, strict=True)):
         raise ValueError("an edge ends at a node that its graph lacks")
-    is_bare = content["node_labels"] is None and content["node_attributes"] is None
-    if is_bare and int(nodes.sum()) - 2 * int(edges.sum()) > _MOST_BARE_NODES:
-        raise ValueError(f"its graphs have over {_MOST_BARE_NODES:,} nodes with no edge or label")
+    if content["node_labels"] is None and content["node_attributes"] is None:
+        # Nodes with no edge then take no room in the file, so nothing else limits them.
+        bare = int(nodes.sum()) - 2 * int(edges.sum())
+        require_memory(_BYTES_PER_NODE * bare, f"comparing {bare:,} nodes", "use more memory")
     if not all(isinstance(name, Hashable) for name in content["attribute_names"]):
         raise ValueError("an attribute's name is not text")
     check_flag("matrices_are_directed", content["matrices_are_directed"])
