@@ -19,6 +19,12 @@ class Numbering:
         self._slots, self._shift = np.zeros(1 << bits, np.uint32), 64 - bits
         self._distinct, self._found = np.empty(capacity, np.uint64), 0
 
+    @classmethod
+    def of(cls, distinct: Array, spare: int = 0) -> "Numbering":
+        numbering = cls(len(distinct) + spare)
+        numbering.add(distinct)
+        return numbering
+
     def add(self, ids: Array) -> Array:
         """Each id's number."""
         numbers = np.empty(len(ids), np.uint32)

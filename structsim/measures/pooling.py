@@ -13,7 +13,7 @@ from structsim.messages import silenced
 
 _SUM, _MIN, _MAX = range(3)
 _START = (0.0, np.inf, -np.inf)
-# Over the other item's parts, and then over the item's own.
+# Over one item's parts, and then over the other's.
 _STEPS = {
     "sum": (_SUM, _SUM),
     "mean": (_SUM, _SUM),
@@ -48,24 +48,23 @@ class Pooled(Comparison):
         starts = self._offsets[0][rows.start : rows.stop + 1]
         other_starts = self._offsets[1][columns.start : columns.stop + 1]
         first, second = _STEPS[self._pooling]
+        left, right = other_starts[0], other_starts[-1]
         tile = np.full((len(starts) - 1, len(other_starts) - 1), _START[second])
+        # Folding whole rows into each other first leaves little for the slower fold along a row.
+        down = np.full((len(tile), right - left), _START[first])
         both_ways = self._pooling == "hausdorff"
-        down = np.full((len(tile), both_ways * (other_starts[-1] - other_starts[0])), np.inf)
-        height = MOST_ROWS * max(1, MOST_COLUMNS // max(1, other_starts[-1] - other_starts[0]))
+        height = MOST_ROWS * max(1, MOST_COLUMNS // max(1, right - left))
         for top in range(starts[0], starts[-1], height):
             own = slice(top, min(top + height, starts[-1]))
             items = self._owners[0][own] - rows.start
-            across = np.full((len(items), tile.shape[1]), _START[first])
-            for left in range(other_starts[0], other_starts[-1], MOST_COLUMNS):
-                block = self._inner.tile(
-                    own, slice(left, min(left + MOST_COLUMNS, other_starts[-1]))
-                )
-                _fold_columns(block, other_starts - left, first, across)
+            across = np.full((len(items) * both_ways, tile.shape[1]), _START[first])
+            for edge in range(left, right, MOST_COLUMNS):
+                block = self._inner.tile(own, slice(edge, min(edge + MOST_COLUMNS, right)))
+                _fold_rows(block, items, first, edge - left, down)
                 if both_ways:
-                    _fold_rows(block, items, _MIN, left - other_starts[0], down)
+                    _fold_columns(block, other_starts - edge, first, across)
             _fold_rows(across, items, second, 0, tile)
-        if both_ways:
-            _fold_columns(down, other_starts - other_starts[0], _MAX, tile)
+        _fold_columns(down, other_starts - left, second, tile)
         if self._pooling == "mean":
             tile /= np.outer(sizes_of(starts), sizes_of(other_starts)).clip(1)
         return tile

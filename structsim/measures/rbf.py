@@ -1,10 +1,14 @@
 """Kernels from any distance."""
 
+import math
 from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
 
+from structsim.compiled.jit import jit
+from structsim.compiled.lanes import lane_count, load, maximum, splat, store
+from structsim.compiled.wide import power_of_two, scale
 from structsim.data.collection import Collection
 from structsim.data.ragged import Array
 from structsim.engine.contract import Comparison
@@ -15,6 +19,8 @@ from structsim.measures.comparisons import Mapped
 from structsim.messages import check_positive, is_auto, notify
 
 _SAMPLE_SIZE = 64
+_REGISTERS = 4
+_LANES = lane_count(np.float64, _REGISTERS)
 
 
 @dataclass
@@ -75,10 +81,26 @@ class RBF(Measure):
         return Mapped(distance.compare(x, y, workers), self._change)
 
     def _change(self, tile: Array) -> None:
-        with np.errstate(over="ignore", under="ignore"):
-            tile **= self.power
-            tile *= -float(self.gamma)
-            np.exp(tile, out=tile)
+        if self.power not in (1, 2):
+            with np.errstate(over="ignore", under="ignore"):
+                tile **= self.power
+        _decay(tile.reshape(-1), self.power == 2, float(self.gamma), np.zeros(_LANES))
+
+
+@jit
+def _decay(values: Array, squares: bool, gamma: float, spare: Array) -> None:
+    """exp(-gamma × value) in place, several times quicker than NumPy's without AVX-512."""
+    for start in range(0, len(values), _LANES):
+        own = values[start : start + _LANES]
+        whole = own if len(own) == _LANES else spare
+        for lane in range(len(own) % _LANES):
+            whole[lane] = own[lane]
+        lanes = load(whole, 0, _REGISTERS)
+        lanes = (lanes * lanes if squares else lanes) * splat(gamma, lanes)
+        mantissa, exponent = power_of_two(lanes * splat(-1 / math.log(2), lanes))
+        store(whole, 0, maximum(mantissa, splat(0, lanes)) * scale(exponent))
+        for lane in range(len(own) % _LANES):
+            own[lane] = whole[lane]
 
 
 @dataclass

@@ -3,6 +3,7 @@
 import operator
 from collections import Counter
 from dataclasses import dataclass
+from fractions import Fraction
 
 import networkx as nx
 import numpy as np
@@ -72,6 +73,11 @@ def test_many_whole_numbers_mean_what_they_do_in_python(odd):
     assert_allclose(ss.gram(ss.Jaccard(), sets), expected)
     assert_allclose(ss.gram(ss.Jaccard(), sets[:2], sets[2:]), np.array(expected)[:2, 2:])
     assert list(ss.Sets(sets)) == sets
+
+
+def test_a_fraction_is_one_element_with_a_float_only_if_they_are_equal():
+    rows, columns = [{Fraction(1, 3), 1 / 3, Fraction(1, 2), "a"}], [{"a"}, {0.5, 1 / 3}]
+    assert_array_equal(ss.gram(ss.Jaccard(), rows, columns), [[1 / 4, 2 / 4]])
 
 
 @pytest.mark.parametrize("width", [167, 2048, 5000])

@@ -12,6 +12,9 @@ from structsim.data.collection import UNUSABLE, first_unusable
 from structsim.data.ragged import Array, Selection, check_offsets, offsets_of, select, sizes_of
 from structsim.engine.machine import require_memory
 
+# A table that is nearly empty answers a miss at once, and so many slots stay in cache.
+_SPARE_SLOTS = 2048
+
 
 @dataclass(frozen=True)
 class Counts:
@@ -95,6 +98,20 @@ class Counts:
     def ids_beside(ids: Array, position: int) -> Array:
         """What a part's ids become in ``side_by_side``."""
         return combined(ids, position)
+
+    def in_columns_of(self, other: "Counts", numbering: Numbering | None = None) -> "Counts":
+        """With the other's columns, and one past the last for all the features that it lacks.
+
+        ``numbering`` is that of the other's ids. Without it, only the own ids are put in a table.
+        """
+        if numbering is not None:
+            columns = numbering.find(self.ids)
+        else:
+            columns = np.full(len(self.ids), len(other.ids), np.uint32)
+            own = Numbering.of(self.ids, spare=_SPARE_SLOTS).find(other.ids)
+            [shared] = (own < len(self.ids)).nonzero()
+            columns[own[shared]] = shared
+        return Counts(self.offsets, columns[self.columns], self.values, other.ids)
 
     def unit_rows(self) -> "Counts":
         return self._divided(np.sqrt(self.row_sums(squared=True)))

@@ -23,7 +23,7 @@ def suits(few: int, many: int, entries: int) -> bool:
 
 
 class DirectProduct(Comparison):
-    """Both sides have the columns of ``x.ids``. Each item of the smaller is spread out in turn."""
+    """Each item of the smaller side is spread out in turn. It is ``in_columns_of`` the other."""
 
     def __init__(self, x: Counts, y: Counts, take_minimum: bool) -> None:
         self._x, self._y, self._take_minimum = x, y, take_minimum
@@ -41,7 +41,7 @@ class DirectProduct(Comparison):
         ]
         few, many = sides if self._spreads_rows else sides[::-1]
         tile = np.empty((len(few[0]) - 1, len(many[0]) - 1))
-        _fill(*few, *many, self._take_minimum, np.zeros(len(x.ids)), tile)
+        _fill(*few, *many, self._take_minimum, np.zeros(len(x.ids) + 1), tile)
         return tile if self._spreads_rows else np.ascontiguousarray(tile.T)
 
     def self_values(self, workers: Workers) -> tuple[Array, Array]:

@@ -100,9 +100,7 @@ def features(
         used = np.bincount(counts.columns, minlength=len(counts.ids)) > 0
         columns = Columns(np.sort(counts.ids[used]), counter, items)
     values = (counts.unit_rows() if scaled else counts).values
-    numbering = Numbering(len(columns))
-    numbering.add(columns.ids)
-    places = numbering.find(counts.ids)[counts.columns]
+    places = Numbering.of(columns.ids).find(counts.ids)[counts.columns]
     kept = np.flatnonzero(places < len(columns))
     # scikit-learn's linear models take only 32-bit indices.
     index = np.int32 if max(len(kept), len(columns)) < 2**31 else np.int64

@@ -3,10 +3,7 @@
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
 from structsim.compiled.numbering import Numbering
-from structsim.data.ragged import Array
 from structsim.engine.contract import Comparison, Index, Scan
 from structsim.engine.workers import Workers
 from structsim.measures.feature import bit_search, direct
@@ -37,31 +34,21 @@ class FeatureIndex(Index):
         return bit_search.BitIndex(self.counts) if pays and bit_search.fits(self.counts) else None
 
     @cached_property
-    def _numbering(self) -> tuple[Numbering, Array]:
-        """Finds each feature's column. The column past the last stands for all other features."""
-        numbering = Numbering(len(self.counts.ids))
-        numbering.add(self.counts.ids)
-        return numbering, np.append(self.counts.ids, np.uint64(0))
-
-    def _in_own_columns(self, queries: Counts) -> Counts:
-        numbering, ids = self._numbering
-        columns = numbering.find(queries.ids)[queries.columns]
-        return Counts(queries.offsets, columns, queries.values, ids)
+    def _numbering(self) -> Numbering:
+        return Numbering.of(self.counts.ids)
 
     def against(self, x: Any | None, workers: Workers) -> Comparison | Scan:
-        measure, match = self.measure, MATCHES[self.measure.match]
+        measure, whole = self.measure, MATCHES[self.measure.match].whole
         measure.check_items(self.items if x is None else x, self.items)
         if x is None:
-            if self._bits is not None:
-                return bit_search.BitScan(self._bits, self.counts, True, match.whole)
-            return measure.compare_counts([self.counts], workers)
+            if self._bits is None:
+                return measure.compare_counts([self.counts], workers)
+            return bit_search.BitScan(self._bits, self.counts, True, whole)
         queries, counts = measure.counts_of(x, workers), self.counts
-        are_few = direct.suits(len(queries), len(counts), len(counts.columns))
         # The bit index repays many queries, or a second search.
-        is_reused, self._is_used = self._is_used, True
-        if (is_reused or not are_few) and self._bits is not None and bit_search.fits(queries):
-            return bit_search.BitScan(self._bits, self._in_own_columns(queries), False, match.whole)
-        if not are_few:
-            return measure.compare_counts([queries, counts], workers)
-        product = direct.DirectProduct(self._in_own_columns(queries), counts, match.take_minimum)
-        return measure.matched(product, workers)
+        pays = self._is_used or not direct.suits(len(queries), len(counts), len(counts.columns))
+        self._is_used = True
+        if pays and self._bits is not None and bit_search.fits(queries):
+            queries = queries.in_columns_of(counts, self._numbering)
+            return bit_search.BitScan(self._bits, queries, False, whole)
+        return measure.compare_counts([queries, counts], workers)

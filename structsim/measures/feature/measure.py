@@ -17,7 +17,7 @@ from structsim.measures.feature.counts import Counts
 from structsim.measures.feature.index import FeatureIndex
 from structsim.measures.feature.matches import MATCHES
 from structsim.measures.feature.places import Places
-from structsim.measures.feature.product import product_of
+from structsim.measures.feature.product import Product, product_of
 from structsim.messages import check_choice
 
 # So many occurrences, and the table that tallies them, stay in cache.
@@ -108,8 +108,7 @@ class FeatureMeasure(Measure, _Matched, Generic[Items]):
 
     def compare_counts(self, counts: list[Counts], workers: Workers) -> Comparison:
         """``compare``, from each side's counts. The list is emptied."""
-        rows = len(counts[0])
-        return self.matched(self.product(Counts.concatenate(counts), rows, workers), workers)
+        return self.matched(product_of(counts, MATCHES[self.match].take_minimum, workers), workers)
 
     @property
     def compares_counts(self) -> bool:
@@ -122,7 +121,8 @@ class FeatureMeasure(Measure, _Matched, Generic[Items]):
         return super().index(items, workers)
 
     def product(self, counts: Counts, x_items: int, workers: Workers) -> Comparison:
-        return product_of(counts, x_items, MATCHES[self.match].take_minimum, workers)
+        """The raw sums, from x's counts and then y's. If there are only ``x_items``, y is x."""
+        return Product(counts, x_items, MATCHES[self.match].take_minimum, workers)
 
     def matched(self, product: Comparison, workers: Workers) -> Comparison:
         ratio = MATCHES[self.match].ratio

@@ -29,16 +29,16 @@ _MOST_DENSE_BYTES = 2**29
 _SPARSE, _BITS, _FIRST_DENSE = UNUSED + 1, UNUSED + 2, UNUSED + 3
 
 
-def product_of(counts: Counts, x_items: int, take_minimum: bool, workers: Workers) -> Comparison:
-    """``counts`` holds x's items and then y's. If it holds only ``x_items``, y is x."""
-    items = len(counts)
-    y_items = items - x_items or items
-    if not direct.suits(min(x_items, y_items), max(x_items, y_items), len(counts.columns)):
-        return Product(counts, x_items, take_minimum, workers)
-    if x_items == items:
-        return direct.DirectProduct(counts, counts, take_minimum)
-    x, y = counts.rows(slice(0, x_items)), counts.rows(slice(x_items, items))
-    return direct.DirectProduct(x, y, take_minimum)
+def product_of(sides: list[Counts], take_minimum: bool, workers: Workers) -> Comparison:
+    """From the counts of one side or two. The list may be emptied, to free them."""
+    x, y = sides[0], sides[-1]
+    few, many = (x, y) if len(x) <= len(y) else (y, x)
+    if direct.suits(len(few), len(many), len(many.columns)):
+        moved = few if few is many else few.in_columns_of(many)
+        return direct.DirectProduct(*((moved, y) if few is x else (x, moved)), take_minimum)
+    rows = len(x)
+    del x, y, few, many
+    return Product(Counts.concatenate(sides), rows, take_minimum, workers)
 
 
 class _Layout(Protocol):
@@ -46,6 +46,8 @@ class _Layout(Protocol):
 
 
 class Product(Comparison):
+    """``counts`` holds x's items and then y's. If it holds only ``x_items``, y is x."""
+
     def __init__(self, counts: Counts, x_items: int, take_minimum: bool, workers: Workers) -> None:
         self._symmetric = x_items == len(counts)
         self._x = slice(0, x_items)

@@ -79,7 +79,7 @@ class RandomWalk(PairMeasure[Graphs]):
         # Without labels, the product's walks are the two graphs' walks multiplied.
         counts = [walks.count_alone(each, float(self.decay), self.steps) for each in graphs]
         if all(each is not None for each in counts):
-            return product_of(_as_features(counts), len(x), False, workers)
+            return product_of(list(map(_as_features, counts)), False, workers)
         self._check_converges(collections)
         return _Checked(self, super().compare(x, y, workers), collections)
 
@@ -134,14 +134,11 @@ class RandomWalk(PairMeasure[Graphs]):
             )
 
 
-def _as_features(counts: list[Any]) -> Counts:
+def _as_features(counts: Any) -> Counts:
     """Each length of walk is a feature."""
-    parts = []
-    for each in counts:
-        graphs, lengths = each.shape
-        ids, offsets = np.tile(np.arange(lengths), graphs), np.arange(graphs + 1) * lengths
-        parts.append(Counts.tally(ids, offsets, each.ravel()))
-    return Counts.concatenate(parts)
+    graphs, lengths = counts.shape
+    ids, offsets = np.tile(np.arange(lengths), graphs), np.arange(graphs + 1) * lengths
+    return Counts.tally(ids, offsets, counts.ravel())
 
 
 class _Checked(Comparison):
