@@ -18,12 +18,10 @@ from .io.exporting import write as write
 from .io.reading import read as read
 from .io.saving import load as load
 from .io.saving import save as save
-from .measures.algebra import Part as Part
 from .measures.algebra import Power as Power
 from .measures.algebra import Product as Product
 from .measures.algebra import Scaled as Scaled
 from .measures.algebra import Sum as Sum
-from .measures.algebra import ZeroExtension as ZeroExtension
 from .measures.base import Measure as Measure
 from .measures.checks import check_metric as check_metric
 from .measures.checks import check_psd as check_psd
@@ -62,6 +60,8 @@ from .measures.graph.wiener import Wiener as Wiener
 from .measures.hamming import Hamming as Hamming
 from .measures.molecule.morgan import Morgan as Morgan
 from .measures.pair import PairMeasure as PairMeasure
+from .measures.partial import Part as Part
+from .measures.partial import ZeroExtension as ZeroExtension
 from .measures.pooled import AverageLink as AverageLink
 from .measures.pooled import CentroidLink as CentroidLink
 from .measures.pooled import CompleteLink as CompleteLink

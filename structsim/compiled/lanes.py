@@ -17,6 +17,8 @@ from numba.core import cgutils, codegen, config
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 from numpy.typing import DTypeLike, NDArray
 
+from structsim.compiled.jit import inline
+
 _FEATURES = codegen.get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
 REGISTER_BYTES = 64 if "+avx512bw" in _FEATURES else 32
 
@@ -219,6 +221,11 @@ def absolute(_: Any, lanes: Any) -> Any:
 @_primitive
 def rounded(_: Any, lanes: Any) -> Any:
     return lanes(lanes), lambda _, builder, __, args: _call(builder, "rint", args)
+
+
+@inline
+def any_at_most(lanes: Any, most: float) -> Any:
+    return any_set(where_less(splat(most, lanes), lanes, splat(0, lanes), splat(1, lanes)))
 
 
 def _define_operator(function: Callable[..., Any], on_whole: str = "", on_floats: str = "") -> None:

@@ -131,10 +131,8 @@ def cleaner(strip_salts: bool, neutralize: bool) -> Callable[[Any], Any]:
 
     options = rdMolStandardize.CleanupParameters()
     options.preferOrganic = options.largestFragmentChooserCountHeavyAtomsOnly = True
-    chooser, uncharger = (
-        rdMolStandardize.LargestFragmentChooser(options),
-        rdMolStandardize.Uncharger(),
-    )
+    chooser = rdMolStandardize.LargestFragmentChooser(options)
+    uncharger = rdMolStandardize.Uncharger()
 
     def clean(molecule: Any) -> Any:
         if strip_salts and len(Chem.GetMolFrags(molecule)) > 1:

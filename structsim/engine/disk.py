@@ -130,7 +130,7 @@ class MatrixFile:
         return [place for place, done in zip(places, kept, strict=True) if not done]
 
     def _is_whole(self, place: Place, mark: int) -> bool:
-        places = [place, place[::-1]][: 1 + self._symmetric]
+        places = [place, place[::-1]] if self._symmetric else [place]
         return all(_mark(self._read(*own)) == mark for own in places)
 
     def _check_values(self, place: Place, compute: Callable[[Place], Array]) -> None:
@@ -200,7 +200,8 @@ def _write(file: Any, data: Any) -> None:
 
 def _mark(block: Array) -> int:
     """A checksum that is never 0, and is the same for the block's mirror image."""
-    return int(_sum_words(block.reshape(-1).view(np.uint32))) << 1 & 2**64 - 1 | 1
+    total = int(_sum_words(block.reshape(-1).view(np.uint32)))
+    return (2 * total + 1) % 2**64
 
 
 @jit

@@ -36,10 +36,8 @@ def pick_diverse(
     check_measure(measure)
     check_symmetric(measure)
     check_integer("the number of picks", n, 1)
-    items, workers = (
-        measure.collect(X.items if isinstance(X, Database) else X),
-        Workers(threads, False),
-    )
+    items = measure.collect(X.items if isinstance(X, Database) else X)
+    workers = Workers(threads, False)
     if n > len(items):
         raise ValueError(f"cannot pick {n:,} of {counted(len(items), 'item')}: ask for fewer")
     firsts = np.ravel(start).tolist()

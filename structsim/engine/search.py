@@ -182,7 +182,7 @@ def _best(search: _Search, k: int, workers: Workers) -> tuple[Array, Array]:
     heaps = {} if by_tiles else {0: empty_best(rows, k, columns)}
 
     def collect(offer: Callable[[Best], None]) -> None:
-        if (owner := threading.get_ident() * by_tiles) not in heaps:
+        if (owner := threading.get_ident() if by_tiles else 0) not in heaps:
             heaps[owner] = empty_best(rows, k, columns)
         offer(heaps[owner])
 
@@ -216,7 +216,7 @@ class _Pairs:
         with self._lock:
             self._check(len(values))
             self._count += len(values)
-            self._found += [found, (columns, rows, values)][: 1 + self._mirrored]
+            self._found += [found, (columns, rows, values)] if self._mirrored else [found]
 
     @cached_property
     def _most(self) -> int:
@@ -269,5 +269,7 @@ def _close_rows(prepared: Any, rows: slice, threshold: float) -> tuple[Array, Ar
     x, database, alone = prepared
     pairs = close_pairs(database.measure, x[rows], database, threshold=threshold, threads=1).tocoo()
     first, second = pairs.row + rows.start, pairs.col
-    kept = (first < second if database.measure.is_symmetric else first != second) | (not alone)
+    if not alone:
+        return first, second, pairs.data
+    kept = first < second if database.measure.is_symmetric else first != second
     return first[kept], second[kept], pairs.data[kept]

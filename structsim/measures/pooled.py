@@ -14,9 +14,9 @@ from structsim.data.vectors import Vectors
 from structsim.engine.contract import Comparison
 from structsim.engine.verbs import check_measure, check_similarity, collect_both
 from structsim.engine.workers import Workers
-from structsim.measures.algebra import as_parts
 from structsim.measures.base import Measure, sides
 from structsim.measures.comparisons import Rescaled, ZeroDiagonal
+from structsim.measures.partial import as_parts
 from structsim.measures.pooling import Pooled
 from structsim.measures.rbf import DistanceKernel
 from structsim.measures.vector import hausdorff
@@ -42,6 +42,13 @@ def _flattened(
     parts = [part for bag in bags for part in (bag.values() if type(bag) is dict else bag)]
     alphabet = getattr(items[0], "alphabet", None) if len(items) else None
     return as_parts(parts, measure, alphabet), offsets_of([len(bag) for bag in bags])
+
+
+def _flattened_sides(
+    collections: list[Collection], split: Callable[[Any], Any] | None, measure: Measure
+) -> tuple[list[Any], list[Array]]:
+    flat = [_flattened(items, split, measure) for items in collections]
+    return [parts for parts, _ in flat], [offsets for _, offsets in flat]
 
 
 def _stacked_points(items: Collection, measure: Measure) -> Vectors | None:
@@ -107,8 +114,7 @@ class Convolution(Measure):
 
     def compare(self, x: Any, y: Any | None, workers: Workers) -> Comparison:
         collections = sides(x, y)
-        flat = [_flattened(items, self.decompose, self.measure) for items in collections]
-        parts, offsets = map(list, zip(*flat, strict=True))
+        parts, offsets = _flattened_sides(collections, self.decompose, self.measure)
         for items, starts in zip(collections, offsets, strict=True):
             self.report_empty(items, sizes_of(starts))
         compared = _parts_compared(self.measure, parts, offsets)
@@ -136,8 +142,7 @@ class _Link(Measure):
 
     def compare(self, x: Any, y: Any | None, workers: Workers) -> Comparison:
         collections = sides(x, y)
-        flat = [_flattened(items, None, self.distance) for items in collections]
-        parts, offsets = map(list, zip(*flat, strict=True))
+        parts, offsets = _flattened_sides(collections, None, self.distance)
         for items, starts in zip(collections, offsets, strict=True):
             for empty in np.flatnonzero(sizes_of(starts) == 0):
                 raise ValueError(f"item {quoted(items.ids[empty])} has no points: drop it")

@@ -13,7 +13,7 @@ from sklearn.base import clone
 import structsim as ss
 from structsim.engine import tiles, workers
 from structsim.io.measure_text import format_measure, measure_classes, parse_measure
-from structsim.measures import pair as pairs
+from structsim.measures import pair_comparison
 from structsim.measures.derived import Normalized
 from structsim.measures.feature import direct
 from structsim.measures.feature import measure as feature_measure
@@ -90,7 +90,9 @@ def test_a_pair_has_one_value_however_it_is_reached(case, data):
         # So few items would never take the ways that are meant for many, or for huge ones.
         with (
             mock.patch.object(direct, "suits", return_value=False),
-            mock.patch.object(pairs, "_COSTLY_SECONDS", data.draw(st.sampled_from([0, 1e-7]))),
+            mock.patch.object(
+                pair_comparison, "_COSTLY_SECONDS", data.draw(st.sampled_from([0, 1e-7]))
+            ),
         ):
             assert_same(values(case, items, threads=threads), matrix)
             assert_same(values(case, items[cut:], items, threads=threads), both[cut:])

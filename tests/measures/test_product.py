@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 import structsim as ss
 from structsim.engine.tiles import Tiling
 from structsim.engine.workers import Workers
-from structsim.measures.feature.product import Product
+from structsim.measures.feature.product import LayoutProduct
 
 
 def random_counts(kind, items=600):
@@ -44,7 +44,7 @@ def as_counts(matrix):
 def test_any_tile_is_exact_in_every_layout(kind, layouts, x_items, take_minimum):
     matrix = random_counts(kind)
     x, y = matrix[:x_items], matrix[x_items % len(matrix) :]
-    product = Product(as_counts(matrix), x_items, take_minimum, Workers(2))
+    product = LayoutProduct(as_counts(matrix), x_items, take_minimum, Workers(2))
     assert {type(layout).__name__ for layout in product._layouts} == layouts
     direct = take_minimum and kind != "many bits"
     expected = np.array([np.minimum(row, y).sum(axis=1) for row in x]) if direct else x @ y.T
@@ -57,7 +57,7 @@ def test_any_tile_is_exact_in_every_layout(kind, layouts, x_items, take_minimum)
 
 def test_more_frequent_features_than_one_dense_block_holds():
     matrix = np.random.default_rng(0).integers(0, 4, (150, 1300)).astype(float)
-    product = Product(as_counts(matrix), 150, False, Workers(1))
+    product = LayoutProduct(as_counts(matrix), 150, False, Workers(1))
     assert len(product._layouts) == 6
     assert_array_equal(product.tile(slice(0, 150), slice(0, 150)), matrix @ matrix.T)
 

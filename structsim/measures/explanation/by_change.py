@@ -56,11 +56,9 @@ def effects_of_changes(total: WeightedSum, strings: Strings) -> tuple[str, list[
 
 
 def _effects(total: WeightedSum, strings: Strings, letters: str) -> Array:
-    new, item_of, codes = (
-        Strings([letters], strings.alphabet),
-        owners(strings.offsets),
-        strings.codes(),
-    )
+    new = Strings([letters], strings.alphabet)
+    item_of = owners(strings.offsets)
+    codes = strings.codes()
     effects = np.zeros((len(codes), len(letters)))
     outer = Workers(1, total.workers.progress)
     total = replace(total, workers=Workers(total.workers.threads, False))

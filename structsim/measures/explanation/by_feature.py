@@ -30,12 +30,11 @@ def counter_of(total: WeightedSum) -> FeatureMeasure[Any]:
     if isinstance(inner, GappedKmer):
         return Spectrum(inner.length, on_both_strands(inner.both_strands, total.references))
     if not isinstance(inner, FeatureMeasure):
-        changes = "; the effects of letter changes need none"
+        has_letters = isinstance(total.references, Strings)
+        way_out = "; the effects of letter changes need none" if has_letters else ""
         raise TypeError(
             f"{total.measure!r} has no features to give the credit to: use one measure that counts "
-            "them, such as Morgan, WeisfeilerLehman, Spectrum, GappedKmer or Jaccard"
-            + changes
-            * isinstance(total.references, Strings)
+            f"them, such as Morgan, WeisfeilerLehman, Spectrum, GappedKmer or Jaccard{way_out}"
         )
     return inner
 

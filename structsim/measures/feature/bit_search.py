@@ -90,7 +90,7 @@ class BitScan(Scan):
             digits := aligned_zeros((_DIGITS + 1, _WORDS), np.uint64),
             digits.view(np.uint8),
         )
-        ranks = index.ranks[: len(index.ranks) * self._alone]
+        ranks = index.ranks if self._alone else index.ranks[:0]
         span, match = (int(rows.start), int(rows.stop)), (self._whole, self._offset)
         _scan(hits, span, self._queries, ranks, once, match, index.features, index.blocks, room)
 

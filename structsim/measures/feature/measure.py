@@ -17,7 +17,7 @@ from structsim.measures.feature.counts import Counts
 from structsim.measures.feature.index import FeatureIndex
 from structsim.measures.feature.matches import MATCHES
 from structsim.measures.feature.places import Places
-from structsim.measures.feature.product import Product, product_of
+from structsim.measures.feature.product import LayoutProduct, product_of
 from structsim.messages import check_choice
 
 # So many occurrences, and the table that tallies them, stay in cache.
@@ -122,7 +122,7 @@ class FeatureMeasure(Measure, _Matched, Generic[Items]):
 
     def product(self, counts: Counts, x_items: int, workers: Workers) -> Comparison:
         """The raw sums, from x's counts and then y's. If there are only ``x_items``, y is x."""
-        return Product(counts, x_items, MATCHES[self.match].take_minimum, workers)
+        return LayoutProduct(counts, x_items, MATCHES[self.match].take_minimum, workers)
 
     def matched(self, product: Comparison, workers: Workers) -> Comparison:
         ratio = MATCHES[self.match].ratio

@@ -38,14 +38,14 @@ def product_of(sides: list[Counts], take_minimum: bool, workers: Workers) -> Com
         return direct.DirectProduct(*((moved, y) if few is x else (x, moved)), take_minimum)
     rows = len(x)
     del x, y, few, many
-    return Product(Counts.concatenate(sides), rows, take_minimum, workers)
+    return LayoutProduct(Counts.concatenate(sides), rows, take_minimum, workers)
 
 
 class _Layout(Protocol):
     def add(self, rows: slice, columns: slice, tile: Array) -> None: ...
 
 
-class Product(Comparison):
+class LayoutProduct(Comparison):
     """``counts`` holds x's items and then y's. If it holds only ``x_items``, y is x."""
 
     def __init__(self, counts: Counts, x_items: int, take_minimum: bool, workers: Workers) -> None:

@@ -124,11 +124,9 @@ class GraphEditDistance(PairMeasure[Graphs]):
         largest = [
             max(key[0] for key in side.arrays.keys[side.start : side.stop]) for side in (x, y)
         ]
-        space, costs, values = (
-            _workspace(*sorted(largest)),
-            self._costs(),
-            np.zeros((len(x), len(y))),
-        )
+        space = _workspace(*sorted(largest))
+        costs = self._costs()
+        values = np.zeros((len(x), len(y)))
         for row, column in np.ndindex(values.shape):
             i, j = x.start + row, y.start + column
             if x.arrays is y.arrays and i > j >= x.start and i < y.stop:

@@ -12,11 +12,11 @@ from structsim.data.graphs import Graphs
 from structsim.engine.contract import Comparison
 from structsim.engine.verbs import check_similarity
 from structsim.engine.workers import Workers
-from structsim.measures.algebra import compare_within
 from structsim.measures.base import Measure, sides
 from structsim.measures.comparisons import Combined
 from structsim.measures.graph.algorithms.views import induced, relabelled, simple
 from structsim.measures.graph.weisfeiler_lehman import WeisfeilerLehman
+from structsim.measures.partial import compare_within
 from structsim.messages import silenced
 
 

@@ -13,10 +13,7 @@ from structsim.engine.contract import Comparison
 from structsim.engine.machine import require_memory
 from structsim.engine.workers import Workers
 from structsim.measures.base import sides
-from structsim.measures.graph.algorithms.attributes import (
-    Scaled,
-    attributes_of,
-)
+from structsim.measures.graph.algorithms.attributes import WithScale, attributes_of
 from structsim.measures.graph.algorithms.flood import flood
 from structsim.measures.graph.algorithms.views import Adjacency, node_hashes
 from structsim.measures.pair import PairMeasure, Prepared
@@ -24,7 +21,7 @@ from structsim.messages import check_choice, check_flag, check_integer
 
 
 @dataclass
-class GraphHopper(Scaled, PairMeasure[Graphs]):
+class GraphHopper(WithScale, PairMeasure[Graphs]):
     """Compare the nodes along all pairs of equally long shortest paths (Feragen et al., 2013).
 
     k(G, H) sums a node kernel over the i-th nodes of each shortest path of G and each of H with as
@@ -147,27 +144,21 @@ def _count_places(
 @inline
 def _pair(x: Any, i: int, y: Any, j: int, linear: bool, rows: Array) -> float:
     """Each place and attribute is stored for all nodes in a row, so the loops vectorise."""
-    (
-        (x_nodes, x_offsets, x_places, x_labels, x_points),
-        (y_nodes, y_offsets, y_places, y_labels, y_points),
-    ) = x, y
+    (x_nodes, x_offsets, x_places, x_labels, x_points) = x
+    (y_nodes, y_offsets, y_places, y_labels, y_points) = y
     n, m, total = x_nodes[i + 1] - x_nodes[i], y_nodes[j + 1] - y_nodes[j], 0.0
     if not n or not m:
         return total
     width = min((x_offsets[i + 1] - x_offsets[i]) // n, (y_offsets[j + 1] - y_offsets[j]) // m)
-    weights, likeness, labels, dimensions = (
-        rows[0, :m],
-        rows[1, :m],
-        y_labels[y_nodes[j] :],
-        len(x_points),
-    )
+    weights = rows[0, :m]
+    likeness = rows[1, :m]
+    labels = y_labels[y_nodes[j] :]
+    dimensions = len(x_points)
     for node in range(n):
         weights[:] = likeness[:] = 0.0
         for place in range(width):
-            own, others = (
-                x_places[x_offsets[i] + place * n + node],
-                y_places[y_offsets[j] + place * m :],
-            )
+            own = x_places[x_offsets[i] + place * n + node]
+            others = y_places[y_offsets[j] + place * m :]
             for other in range(m if own else 0):
                 weights[other] += own * others[other]
         for axis in range(dimensions):

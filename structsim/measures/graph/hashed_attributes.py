@@ -13,17 +13,14 @@ from structsim.measures.base import Measure
 from structsim.measures.feature.counts import Counts
 from structsim.measures.feature.measure import FeatureMeasure
 from structsim.measures.feature.places import Places
-from structsim.measures.graph.algorithms.attributes import (
-    Scaled,
-    attributes_of,
-)
+from structsim.measures.graph.algorithms.attributes import WithScale, attributes_of
 from structsim.measures.graph.algorithms.views import node_hashes, relabelled
 from structsim.measures.graph.frameworks import check_takes_graphs
 from structsim.messages import check_flag, check_integer, check_positive
 
 
 @dataclass
-class HashedAttributes(Scaled, FeatureMeasure[Graphs]):
+class HashedAttributes(WithScale, FeatureMeasure[Graphs]):
     """Count ``base``'s features under ``draws`` random labellings (Morris et al., 2016).
 
     Each labelling projects the attributes, divided by ``scale``, on a Gaussian direction, and cuts

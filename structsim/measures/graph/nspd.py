@@ -88,10 +88,8 @@ class NSPD(FeatureMeasure[Graphs]):
         adjacency, nodes = Adjacency.of(undirected(graphs)), graphs.node_offsets[-1]
         arcs, node_labels = adjacency[:2], node_hashes(graphs)
         hops, ball = np.full(nodes, _FAR, np.uint8), np.empty(nodes + 1, np.uint32)
-        shapes, labels = (
-            np.empty((self.radius + 1, nodes), np.uint64),
-            np.empty((2, nodes), np.uint64),
-        )
+        shapes = np.empty((self.radius + 1, nodes), np.uint64)
+        labels = np.empty((2, nodes), np.uint64)
         _hash_balls(
             *arcs, edge_hashes(graphs)[adjacency.edges], node_labels, hops, ball, labels, shapes
         )

@@ -106,10 +106,8 @@ class RandomWalk(PairMeasure[Graphs]):
 
     def _check_converges(self, collections: list[Graphs]) -> None:
         """A product's radius is at most that of its two graphs multiplied, and labels lower it."""
-        graphs, limit = (
-            [self._used(items) for items in collections],
-            _LARGEST_RATIO / float(self.decay),
-        )
+        graphs = [self._used(items) for items in collections]
+        limit = _LARGEST_RATIO / float(self.decay)
         if self.steps is not None:
             return
         largest = [spectral_radii(each, only_largest=True).max() for each in graphs]

@@ -11,10 +11,7 @@ from structsim.engine.contract import Comparison
 from structsim.engine.workers import Workers
 from structsim.measures.base import sides
 from structsim.measures.feature.counts import Counts
-from structsim.measures.graph.algorithms.attributes import (
-    Scaled,
-    attributes_of,
-)
+from structsim.measures.graph.algorithms.attributes import WithScale, attributes_of
 from structsim.measures.graph.algorithms.views import edge_weights
 from structsim.measures.graph.weisfeiler_lehman import WeisfeilerLehman
 from structsim.measures.pair import PairMeasure, Prepared
@@ -22,7 +19,7 @@ from structsim.messages import check_flag, quoted
 
 
 @dataclass
-class WassersteinWL(Scaled, PairMeasure[Graphs]):
+class WassersteinWL(WithScale, PairMeasure[Graphs]):
     """The least mean cost of moving one graph's nodes onto the other's (Togninalli et al., 2019).
 
     With ``labels``, a move costs the share of Weisfeiler-Lehman levels at which the nodes differ.

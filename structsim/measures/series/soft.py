@@ -51,10 +51,8 @@ class _AllAlignments(PairMeasure[Series], _Options):
 
     def prepare(self, items: Series, workers: Workers) -> Aligned:
         series, radii = self._changed(items), radii_of(items.sizes, self.radius, self.window)
-        aligned, seconds = (
-            Aligned(series.values, series.offsets, radii),
-            self.seconds_per_pair(items, items),
-        )
+        aligned = Aligned(series.values, series.offsets, radii)
+        seconds = self.seconds_per_pair(items, items)
         step = int(_BATCH_SECONDS / seconds) + 1
         parts = workers.map(
             lambda start: self._own_sums(aligned.part(slice(start, start + step))),

@@ -11,7 +11,7 @@ import numpy as np
 from structsim.compiled.jit import inline, jit
 from structsim.compiled.lanes import (
     aligned_zeros,
-    any_set,
+    any_at_most,
     load,
     minimum,
     multiply_add,
@@ -301,7 +301,7 @@ def _sweep(
                 column += count
             if ceiling is not None:
                 least = minimum(minimum(state[1][0], state[2][0]), state[3][0])
-                if column == stop and _is_alive(least, ceiling):
+                if column == stop and any_at_most(least, ceiling):
                     stop = min(band_stop, stop + _STEP_WHILE_ALIVE)
         if ceiling is not None:
             first_alive, after_alive = _alive_span(above, first_filled, stop, ceiling)
@@ -311,14 +311,9 @@ def _sweep(
 
 
 @inline
-def _is_alive(cell: Any, ceiling: float) -> Any:
-    return any_set(where_less(splat(ceiling, cell), cell, splat(0, cell), splat(1, cell)))
-
-
-@inline
 def _alive_span(above: Array, start: int, stop: int, ceiling: float) -> tuple[int, int]:
-    while start < stop and not _is_alive(load(above, (start + 1) * LANES, REGISTERS), ceiling):
+    while start < stop and not any_at_most(load(above, (start + 1) * LANES, REGISTERS), ceiling):
         start += 1
-    while start < stop and not _is_alive(load(above, stop * LANES, REGISTERS), ceiling):
+    while start < stop and not any_at_most(load(above, stop * LANES, REGISTERS), ceiling):
         stop -= 1
     return start, stop

@@ -11,7 +11,8 @@ from structsim.data.strings import NO_LETTER, Strings
 from structsim.engine.machine import require_memory
 from structsim.engine.workers import Workers
 from structsim.measures.pair import PairMeasure
-from structsim.measures.string.letters import Coded, coded, mean_length, survey
+from structsim.measures.string.coded import Coded, coded
+from structsim.measures.string.letters import mean_length, survey
 from structsim.messages import check_fraction, check_integer
 
 _LINK, _LONGEST, _ENDS, _ORDER, _BUCKET = range(5)

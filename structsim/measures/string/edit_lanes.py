@@ -12,7 +12,7 @@ from structsim.compiled.jit import inline, jit
 from structsim.compiled.lanes import aligned_zeros, lane_count, load, splat, store
 from structsim.data.ragged import Array
 from structsim.measures.interleaving import group_size
-from structsim.measures.string.letters import Coded
+from structsim.measures.string.coded import Coded
 
 _REGISTERS = 4
 _LANES = lane_count(np.uint64, _REGISTERS)

@@ -8,13 +8,12 @@ from structsim.compiled.hashing import combine, mix
 from structsim.compiled.jit import jit
 from structsim.data.ragged import Array
 from structsim.data.strings import Strings
-from structsim.measures.string.letters import require_alphabet
-from structsim.measures.string.windows import WindowMeasure, kmer_ids
-from structsim.messages import check_flag, check_integer
+from structsim.measures.string.windows import CanonicalWindows, kmer_ids
+from structsim.messages import check_integer
 
 
 @dataclass
-class GappyPair(WindowMeasure):
+class GappyPair(CanonicalWindows):
     """Count pairs of k-mers by the 0 to ``gap`` letters between them (Palme et al., 2015).
 
     ``canonical`` merges a pair in DNA with its reverse complement.
@@ -32,14 +31,6 @@ class GappyPair(WindowMeasure):
         super().check()
         check_integer("k", self.k, 1, 10**6)
         check_integer("gap", self.gap, 0, 1000)
-        check_flag("canonical", self.canonical)
-
-    def check_items(self, x: Strings, y: Strings) -> None:
-        if self.canonical:
-            require_alphabet(x, "canonical=True", ("dna",), "leave canonical out")
-
-    def merges_strands(self, strings: Strings) -> bool:
-        return self.canonical
 
     def widths(self, strings: Strings) -> list[int]:
         return list(range(2 * self.k, 2 * self.k + self.gap + 1))

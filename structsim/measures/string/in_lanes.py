@@ -8,7 +8,7 @@ from structsim.compiled.jit import jit, method
 from structsim.compiled.lanes import aligned_zeros, lane_count, load, store
 from structsim.data.ragged import Array
 from structsim.measures.interleaving import group_size, interleave
-from structsim.measures.string.letters import Coded
+from structsim.measures.string.coded import Coded
 
 REGISTERS = 4
 LANES = lane_count(np.float64, REGISTERS)

@@ -10,7 +10,8 @@ from structsim.data.strings import Strings, decode
 from structsim.engine.workers import Workers
 from structsim.measures.pair import Distance
 from structsim.measures.string import edit_lanes
-from structsim.measures.string.letters import Coded, coded, mean_length
+from structsim.measures.string.coded import Coded, coded
+from structsim.measures.string.letters import mean_length
 from structsim.messages import check_flag
 
 

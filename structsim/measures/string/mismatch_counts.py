@@ -24,7 +24,7 @@ from structsim.compiled.lanes import (
 )
 from structsim.data.ragged import Array
 from structsim.data.strings import NO_LETTER
-from structsim.measures.string.letters import Coded
+from structsim.measures.string.coded import Coded
 
 _MARKED_STEPS = 1800
 _NOTED_STEPS = 400

@@ -7,15 +7,14 @@ import numpy as np
 from structsim.data.ragged import Array
 from structsim.data.strings import Strings
 from structsim.measures.feature.counts import Counts
-from structsim.measures.string.letters import require_alphabet
-from structsim.measures.string.windows import WindowMeasure, kmer_ids
+from structsim.measures.string.windows import CanonicalWindows, kmer_ids
 from structsim.messages import check_flag, check_integer
 
 _MOST_LENGTHS = 256
 
 
 @dataclass
-class Spectrum(WindowMeasure):
+class Spectrum(CanonicalWindows):
     """Count the substrings of length ``k`` (Leslie, Eskin and Noble, 2002).
 
     k(x, y) = sum over k-mers u of count(u, x) * count(u, y)
@@ -36,7 +35,6 @@ class Spectrum(WindowMeasure):
     def check(self) -> None:
         super().check()
         check_integer("k", self.k, 1, 10**15)
-        check_flag("canonical", self.canonical)
         check_flag("counts", self.counts)
         if self.min_k is not None:
             check_integer("min_k", self.min_k, 1, self.k)
@@ -44,13 +42,6 @@ class Spectrum(WindowMeasure):
                 raise ValueError(
                     f"min_k to k spans more than {_MOST_LENGTHS} lengths: use AllSubstrings"
                 )
-
-    def check_items(self, x: Strings, y: Strings) -> None:
-        if self.canonical:
-            require_alphabet(x, "canonical=True", ("dna",), "leave canonical out")
-
-    def merges_strands(self, strings: Strings) -> bool:
-        return self.canonical
 
     def widths(self, strings: Strings) -> list[int]:
         return list(range(self.min_k or self.k, self.k + 1))

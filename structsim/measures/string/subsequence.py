@@ -17,7 +17,8 @@ from structsim.engine.workers import Workers
 from structsim.measures.base import sides
 from structsim.measures.feature.counts import Counts
 from structsim.measures.feature.measure import FeatureMeasure
-from structsim.measures.string.letters import coded, survey
+from structsim.measures.string.coded import coded
+from structsim.measures.string.letters import survey
 from structsim.measures.string.subsequence_pairs import SubsequencePairs
 from structsim.messages import check_fraction, check_integer, quoted
 

@@ -17,8 +17,9 @@ from structsim.engine.machine import require_memory
 from structsim.engine.workers import Workers
 from structsim.measures.base import size_range
 from structsim.measures.pair import PairMeasure
+from structsim.measures.string.coded import Coded, coded
 from structsim.measures.string.in_lanes import LANES, REGISTERS, lane_pairs
-from structsim.measures.string.letters import Coded, coded, mean_length
+from structsim.measures.string.letters import mean_length
 
 _FEW_LETTERS = 1000
 

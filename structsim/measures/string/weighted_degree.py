@@ -16,8 +16,9 @@ from structsim.data.strings import NO_LETTER, Strings
 from structsim.engine.workers import Workers
 from structsim.measures.base import size_range
 from structsim.measures.pair import PairMeasure
+from structsim.measures.string.coded import Coded, coded
 from structsim.measures.string.in_lanes import LANES, REGISTERS, lane_pairs
-from structsim.measures.string.letters import Coded, coded, mean_length, survey
+from structsim.measures.string.letters import mean_length, survey
 from structsim.messages import check_integer, notify
 
 

@@ -11,7 +11,8 @@ from structsim.data.ragged import Array
 from structsim.data.strings import NO_LETTER, Strings
 from structsim.engine.workers import Workers
 from structsim.measures.pair import PairMeasure
-from structsim.measures.string.letters import Coded, coded, mean_length
+from structsim.measures.string.coded import Coded, coded
+from structsim.measures.string.letters import mean_length
 from structsim.measures.string.mismatch_counts import weigh_window_pairs
 
 _SECONDS_PER_WINDOW_PAIR = 1.5e-11

@@ -18,7 +18,8 @@ from structsim.measures.feature import measure, partitioned
 from structsim.measures.feature.counts import Counts
 from structsim.measures.feature.measure import FeatureMeasure
 from structsim.measures.feature.places import Places
-from structsim.measures.string.letters import survey
+from structsim.measures.string.letters import require_alphabet, survey
+from structsim.messages import check_flag
 
 _MOST_PACKED_BASES = 31
 # With fewer possible features than this, tallying shrinks even a genome to little.
@@ -149,6 +150,23 @@ class WindowMeasure(FeatureMeasure[Strings]):
         starts = np.zeros(len(piece.offsets), np.int64)
         found = _usable(every, codes, piece.offsets, widths, own, ids, places, starts)
         return ids[:found], starts, places[:found]
+
+
+class CanonicalWindows(WindowMeasure):
+    """With a ``canonical`` field, which merges a DNA window with its reverse complement."""
+
+    canonical: bool
+
+    def check(self) -> None:
+        super().check()
+        check_flag("canonical", self.canonical)
+
+    def check_items(self, x: Strings, y: Strings) -> None:
+        if self.canonical:
+            require_alphabet(x, "canonical=True", ("dna",), "leave canonical out")
+
+    def merges_strands(self, strings: Strings) -> bool:
+        return self.canonical
 
 
 def _has_few_features(strings: Strings, widths: list[int]) -> bool:

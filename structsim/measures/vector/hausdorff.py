@@ -12,14 +12,13 @@ import numpy as np
 from structsim.compiled.jit import inline, jit
 from structsim.compiled.lanes import (
     aligned_zeros,
-    any_set,
+    any_at_most,
     lane_count,
     load,
     minimum,
     multiply_add,
     splat,
     store,
-    where_less,
 )
 from structsim.data.ragged import Array, offsets_of, owners, sizes_of
 from structsim.engine.contract import Comparison
@@ -36,7 +35,9 @@ class EuclideanHausdorff(Comparison):
     def __init__(self, sides: list[tuple[Array, Array]]) -> None:
         self._axis = int(sides[-1][0].var(axis=0).argmax())
         self._sides = [_in_blocks(*side, self._axis) for side in sides]
-        rows, columns = (len(points) / (len(starts) - 1) for points, starts in (sides * 2)[:2])
+        rows, columns = (
+            len(points) / (len(starts) - 1) for points, starts in (sides[0], sides[-1])
+        )
         self.seconds_per_pair = (rows + columns) * (2e-8 + 4e-9 * sides[0][0].shape[1])
 
     def tile(self, rows: slice, columns: slice) -> Array:
@@ -59,10 +60,8 @@ class EuclideanHausdorff(Comparison):
 
 def _in_blocks(points: Array, offsets: Array, axis: int) -> tuple[Array, Array]:
     """``[block, axis, lane]``, and each set's first block. A set is padded with its last point."""
-    starts, order = (
-        offsets_of(-(-sizes_of(offsets) // LANES)),
-        np.lexsort((points[:, axis], owners(offsets))),
-    )
+    starts = offsets_of(-(-sizes_of(offsets) // LANES))
+    order = np.lexsort((points[:, axis], owners(offsets)))
     sets = owners(starts * LANES)
     places = np.minimum(
         np.arange(len(sets)) - (starts * LANES - offsets)[sets], offsets[sets + 1] - 1
@@ -113,23 +112,18 @@ def _nearest(
     while up < len(blocks) or down >= 0:
         above = blocks[up, axis, 0] - point[axis] if up < len(blocks) else np.inf
         below = point[axis] - blocks[down, axis, LANES - 1] if down >= 0 else np.inf
-        if _any_within(nearest, max(min(above, below), 0.0) ** 2):
+        if any_at_most(nearest, max(min(above, below), 0.0) ** 2):
             break
         block = up if above < below else down
         up, down = up + (above < below), down - (above >= below)
         nearest = minimum(nearest, _squares(point, blocks[block], splat(0, nearest)))
-        if _any_within(nearest, enough):
+        if any_at_most(nearest, enough):
             return 0.0
     store(spare, 0, nearest)
     least = np.inf
     for square in spare:
         least = min(least, square)
     return least
-
-
-@inline
-def _any_within(squares: Any, most: float) -> Any:
-    return any_set(where_less(splat(most, squares), squares, splat(0, squares), splat(1, squares)))
 
 
 @inline

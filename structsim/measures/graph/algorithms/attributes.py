@@ -11,7 +11,7 @@ from structsim.measures.base import Measure
 from structsim.messages import check_positive, is_auto
 
 
-class Scaled(Measure):
+class WithScale(Measure):
     """A graph measure with a ``scale`` field."""
 
     scale: Any

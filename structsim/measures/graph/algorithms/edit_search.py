@@ -147,12 +147,10 @@ def _fill_costs(
 ) -> float:
     """A cell is its cost less that of inserting its column. Returns that of inserting them all."""
     (x_labels, x_starts, x_near, x_edges), (y_labels, y_starts, y_near, y_edges) = x, y
-    column_of, row_of, place_of, degrees = (
-        space.images[0],
-        space.images[1],
-        space.lists[2],
-        space.numbers[3],
-    )
+    column_of = space.images[0]
+    row_of = space.images[1]
+    place_of = space.lists[2]
+    degrees = space.numbers[3]
     inserting = 0.0
     for place, column in enumerate(columns):
         if column < len(y_labels):

@@ -38,10 +38,8 @@ def flood(graphs: GraphArrays, workers: Workers, distances: Array | None = None)
     def run(words: slice) -> None:
         nodes = goals[words.start * _GOALS : words.stop * _GOALS]
         low, high = offsets[owner_of(offsets, nodes[0])], offsets[owner_of(offsets, nodes[-1]) + 1]
-        own, columns = (
-            np.zeros((high - low, 4)),
-            np.empty((0, 0)) if distances is None else distances,
-        )
+        own = np.zeros((high - low, 4))
+        columns = np.empty((0, 0)) if distances is None else distances
         bits, lists = np.zeros((3, high - low), np.uint64), np.empty((3, high - low + 1), np.uint32)
         starts = backwards.starts[low : high + 1]
         _flood(starts, backwards.targets, low, nodes - np.uint32(low), bits, lists, own, columns)

@@ -31,14 +31,10 @@ def radii_of_parts(
     matrix.eliminate_zeros()
     count, part_of = csgraph.connected_components(matrix, connection="strong")
     matrix.data[part_of[owners(matrix.indptr)] != part_of[matrix.indices]] = 0
-    members, offsets = (
-        np.argsort(part_of, kind="stable"),
-        offsets_of(np.bincount(part_of, minlength=count)),
-    )
-    radii, arrays = (
-        np.zeros(count),
-        (matrix.indptr.astype(np.int64), matrix.indices.astype(np.uint32), matrix.data),
-    )
+    members = np.argsort(part_of, kind="stable")
+    offsets = offsets_of(np.bincount(part_of, minlength=count))
+    radii = np.zeros(count)
+    arrays = (matrix.indptr.astype(np.int64), matrix.indices.astype(np.uint32), matrix.data)
     _find_radii(*arrays, members, offsets, only_largest, np.ones((2, nodes)), radii)
     return radii, part_of
 

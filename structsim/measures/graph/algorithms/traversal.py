@@ -56,10 +56,8 @@ class Traversal:
         self._starts, self._targets = adjacency.starts.view(np.uint64), adjacency.targets
         self._weights = self._heights = None
         if graphs.weights is not None:
-            sources, weights = (
-                owners(adjacency.starts).astype(np.uint32),
-                graphs.weights[adjacency.edges],
-            )
+            sources = owners(adjacency.starts).astype(np.uint32)
+            weights = graphs.weights[adjacency.edges]
             self._weights, self._heights = without_negatives(
                 sources, self._targets, weights, len(self.reach)
             )

@@ -150,10 +150,8 @@ def induced(graphs: GraphArrays, kept: Array) -> GraphArrays:
     """Only the nodes of a mask, and the edges between them."""
     place, (sources, targets) = offsets_of(kept), graphs.ends()
     nodes, edges = np.flatnonzero(kept), np.flatnonzero(kept[sources] & kept[targets])
-    node_offsets, edge_offsets = (
-        place[graphs.node_offsets],
-        np.searchsorted(edges, graphs.edge_offsets),
-    )
+    node_offsets = place[graphs.node_offsets]
+    edge_offsets = np.searchsorted(edges, graphs.edge_offsets)
     ends = (
         place[np.column_stack([sources, targets])[edges]] - node_offsets[owners(edge_offsets), None]
     )
