@@ -6,12 +6,14 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
+from sklearn.utils.extmath import row_norms
 
 from structsim.data.ragged import Array
-from structsim.learn.density import grow_clusters
+from structsim.engine.workers import Workers
 from structsim.learn.eigen import leading_eigenpairs
+from structsim.learn.growing import Marked, grow_clusters
+from structsim.learn.symmetric import off_diagonal_product
 
-_STRIP = 256
 _NEGATIVE = (
     "item {} has a negative similarity, which spectral clustering cannot use: "
     "choose a measure with none, such as an RBF"
@@ -60,30 +62,20 @@ class DenseAffinity(Affinity):
     Subtracting the diagonal afterwards would lose an outlier's tiny similarities to rounding.
     """
 
-    def __init__(self, gram: Array) -> None:
+    def __init__(self, gram: Array, threads: int | None) -> None:
         if gram.min() < 0:
             raise ValueError(_NEGATIVE.format(gram.min(axis=1).argmin()))
-        self._gram, self._strips = gram, []
-        for top in range(0, len(gram), _STRIP):
-            own = slice(top, top + _STRIP)
-            square = gram[own, own].copy()
-            np.fill_diagonal(square, 0)
-            self._strips.append((own, square, gram[own, own.stop :]))
+        self._gram, self._workers = gram, Workers(threads, False)
         self.degrees = self.multiply(np.ones((1, len(gram))))[0]
 
     def multiply(self, rows: Array) -> Array:
-        """Only the upper triangle is read from memory: each strip serves twice while in cache."""
-        result = np.zeros_like(rows)
-        for own, square, beside in self._strips:
-            result[:, own] += rows[:, own] @ square + rows[:, own.stop :] @ beside.T
-            result[:, own.stop :] += rows[:, own] @ beside
-        return result
+        return off_diagonal_product(rows, self._gram, self._workers)
 
     def components(self) -> Array:
-        everyone = np.ones(len(self._gram), bool)
+        items = len(self._gram)
         if self._gram[self.degrees.argmax()].all():
-            return np.zeros(len(everyone), int)
-        return grow_clusters(lambda row: np.flatnonzero(self._gram[row] > 0), everyone)
+            return np.zeros(items, int)
+        return grow_clusters(Marked(self._gram), np.arange(items), np.ones(items, bool))[0]
 
 
 class SparseAffinity(Affinity):
@@ -116,10 +108,7 @@ class FactoredAffinity(Affinity):
 
     def __init__(self, vectors: Any) -> None:
         self._vectors = vectors.astype(float, copy=False)
-        is_dense = isinstance(vectors, np.ndarray)
-        squares = (
-            np.einsum("ij,ij->i", *[self._vectors] * 2) if is_dense else vectors.power(2).sum(1)
-        )
+        squares = row_norms(self._vectors, squared=True)
         self._own, self._linked = squares, np.ones(len(squares), bool)
         degrees = self.multiply(np.ones((1, len(squares))))[0]
         self._linked = degrees > 1e-6 * squares.max()

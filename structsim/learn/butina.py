@@ -5,8 +5,8 @@ from typing import Any, Self
 import numpy as np
 
 from structsim.data.ragged import Array
-from structsim.engine.search import close_pairs
-from structsim.learn.density import NOISE, ConnectedComponents
+from structsim.learn.density import ConnectedComponents
+from structsim.learn.growing import NOISE, grow_clusters
 
 
 class Butina(ConnectedComponents):
@@ -22,27 +22,20 @@ class Butina(ConnectedComponents):
     """
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        counts, neighbours = self._neighbourhoods(X)
-        labels, centroids = np.full(len(counts), NOISE), []  # type: ignore[var-annotated]
-        for item in np.argsort(counts, kind="stable")[::-1].tolist():
-            if labels[item] == NOISE:
-                labels[item] = len(centroids)
-                if counts[item]:
-                    near = neighbours(item)
-                    labels[near[labels[near] == NOISE]] = len(centroids)
-                centroids.append(item)
-        self.labels_, self.core_sample_indices_ = labels, np.array(centroids)
+        graph = self._neighbourhoods(X)
+        turns = np.argsort(graph.counts(), kind="stable")[::-1]
+        spreads = np.zeros(len(turns), bool)
+        self.labels_, self.core_sample_indices_ = grow_clusters(graph, turns, spreads)
         self._keep(self.core_sample_indices_)
         return self
 
     def predict(self, X: Any) -> Array:
         """The first cluster whose centroid is close, as in fitting; and otherwise -1."""
-        new = self._new_items(X)
-        if self.items_ is None:
+        new, reference = self._against(X)
+        if reference is None:
             rows, columns = np.nonzero(new <= self.threshold)
         else:
-            options: Any = {"threshold": self.threshold, "threads": self.threads}
-            pairs = close_pairs(self.compared(self.measure_), new, self.items_, **options).tocoo()
+            pairs = reference.close_pairs(new, self.threshold).tocoo()
             rows, columns = pairs.row, pairs.col
         labels = np.full(len(new), none := len(self.core_sample_indices_))
         np.minimum.at(labels, rows, columns)

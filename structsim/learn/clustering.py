@@ -155,7 +155,8 @@ class _Space:
             gram = fill_matrix(as_kernel(self._measure), self._seen, None, self._workers)
         with limit_library_threads(self._workers.threads):
             random = np.random.RandomState(0)
-            values = DenseAffinity(gram).eigenpairs("normalized", counts[-1] + 1, 1e-6, random)[0]
+            affinity = DenseAffinity(gram, self._workers.threads)
+            values = affinity.eigenpairs("normalized", counts[-1] + 1, 1e-6, random)[0]
         return {count: float(values[count] - values[count - 1]) for count in counts}
 
     def fitter(self) -> Callable[[int], Any]:

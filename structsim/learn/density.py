@@ -1,6 +1,5 @@
 """Clusters that grow from neighbour to neighbour: DBSCAN, and components under a threshold."""
 
-from collections.abc import Callable
 from typing import Any, Self
 
 import numpy as np
@@ -10,28 +9,9 @@ from structsim.data.ragged import Array
 from structsim.engine.search import close_pairs
 from structsim.engine.verbs import check_measure, check_symmetric
 from structsim.learn.estimator import MeasureEstimator
+from structsim.learn.growing import NOISE, Graph, Listed, Marked, grow_clusters
 from structsim.measures.base import Measure
 from structsim.messages import check_integer, check_number
-
-NOISE = -1
-
-
-def grow_clusters(neighbours: Callable[[int], Array], is_core: Array) -> Array:
-    """Clusters spread only from core items, and are numbered by their first one."""
-    labels, clusters = np.full(len(is_core), NOISE), 0
-    for seed in np.flatnonzero(is_core).tolist():
-        if labels[seed] == NOISE:
-            labels[seed], waiting, clusters = clusters, [seed], clusters + 1
-            while waiting:
-                near = neighbours(waiting.pop())
-                joined = near[labels[near] == NOISE]
-                labels[joined] = labels[seed]
-                waiting += joined[is_core[joined]].tolist()
-    return labels
-
-
-def stored_columns(pairs: Any) -> Callable[[int], Array]:
-    return lambda row: pairs.indices[pairs.indptr[row] : pairs.indptr[row + 1]]
 
 
 class Grown(ClusterMixin, MeasureEstimator):  # type: ignore[misc]
@@ -42,23 +22,23 @@ class Grown(ClusterMixin, MeasureEstimator):  # type: ignore[misc]
         """How near neighbours are, and how many a core item has, with itself."""
         raise NotImplementedError
 
-    def _neighbourhoods(self, X: Any) -> tuple[Array, Callable[[int], Array]]:
-        """How many neighbours each item has, and a function that lists them."""
+    def _neighbourhoods(self, X: Any) -> Graph:
         threshold = self._limits()[0]
         self._remember(X)
         if self.items_ is None:
             near = self._training_matrix(X) <= threshold
             np.fill_diagonal(near, False)
-            return near.sum(axis=1), lambda row: np.flatnonzero(near[row])
+            return Marked(near)
         measure = self.compared(self.measure_)
         pairs = close_pairs(measure, self.items_, threshold=threshold, threads=self.threads)
-        return np.diff(pairs.indptr), stored_columns(pairs)
+        return Listed(pairs.indptr, pairs.indices)
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        (counts, neighbours), least = self._neighbourhoods(X), self._limits()[1]
-        self.core_sample_indices_ = np.flatnonzero(counts + 1 >= least)
+        graph = self._neighbourhoods(X)
+        is_core = graph.counts() + 1 >= self._limits()[1]
+        self.core_sample_indices_ = np.flatnonzero(is_core)
         self._keep(self.core_sample_indices_)
-        self.labels_ = grow_clusters(neighbours, counts + 1 >= least)
+        self.labels_ = grow_clusters(graph, self.core_sample_indices_, is_core)[0]
         return self
 
     def predict(self, X: Any) -> Array:
@@ -66,7 +46,7 @@ class Grown(ClusterMixin, MeasureEstimator):  # type: ignore[misc]
         self._check_fitted()
         if not len(self.core_sample_indices_):
             return np.full(len(self._new_items(X)), NOISE)
-        positions, values = (found[:, 0] for found in self._nearest(X, 1))
+        positions, values = (found[:, 0] for found in self._nearest(X))
         is_distance = self.items_ is None or self.compared(self.measure_).is_distance
         near = values <= self._limits()[0] if is_distance else values >= self._limits()[0]
         return np.where(near, self.labels_[self.core_sample_indices_[positions]], NOISE)

@@ -7,6 +7,7 @@ import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
 from structsim.data.ragged import Array
+from structsim.learn.factoring import greatest_eigenpairs
 
 _SPARE_VECTORS = 3
 _STEPS_PER_RESTART = 25
@@ -29,8 +30,7 @@ def leading_eigenpairs(
     width = count + _SPARE_VECTORS
     steps = min(_STEPS_PER_RESTART, size // (2 * width))
     if steps < 4:
-        values, vectors = np.linalg.eigh(multiply(np.eye(size)))
-        return values[::-1][:count], vectors.T[::-1][:count]
+        return greatest_eigenpairs(multiply(np.eye(size)), min(count, size))
     basis, images = np.empty((2, steps * width, size))
     projected = np.zeros((steps * width, steps * width))
     block = random.standard_normal((width, size))

@@ -3,13 +3,15 @@
 from typing import Any, Self
 
 import numpy as np
-from scipy import linalg
 from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from structsim.data.ragged import Array
+from structsim.engine.workers import Workers
 from structsim.learn.eigen import leading_eigenpairs
 from structsim.learn.estimator import MeasureEstimator, is_precomputed
+from structsim.learn.factoring import greatest_eigenpairs
+from structsim.learn.symmetric import off_diagonal_product
 from structsim.learn.threads import limit_library_threads
 from structsim.measures.base import Measure
 from structsim.measures.feature.export import Columns, features
@@ -59,9 +61,11 @@ class KernelPCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, MeasureEstima
 
     def _components(self, gram: Array, count: int) -> tuple[Array, Array]:
         if len(gram) > _ITEMS_PER_COMPONENT * (count + 3):
+            diagonal, workers = gram.diagonal().copy(), Workers(self.threads, False)
 
             def centred_product(rows: Array) -> Array:
-                product = (rows - rows.mean(axis=1, keepdims=True)) @ gram
+                rows = rows - rows.mean(axis=1, keepdims=True)
+                product = off_diagonal_product(rows, gram, workers) + rows * diagonal
                 return np.asarray(product - product.mean(axis=1, keepdims=True))
 
             return leading_eigenpairs(
@@ -69,11 +73,7 @@ class KernelPCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, MeasureEstima
             )
         centred = np.subtract(gram, self.means_, out=gram if self._owns_matrix else None)
         centred -= (self.means_ - self.means_.mean())[:, None]
-        wanted = (len(gram) - count, len(gram) - 1)
-        values, vectors = linalg.eigh(
-            centred.T, overwrite_a=True, check_finite=False, subset_by_index=wanted
-        )
-        return values[::-1], vectors.T[::-1]
+        return greatest_eigenpairs(centred, count)
 
     @property
     def _n_features_out(self) -> int:
@@ -81,7 +81,7 @@ class KernelPCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, MeasureEstima
 
     def transform(self, X: Any) -> Array:
         check_is_fitted(self, "weights_")
-        return np.asarray((self._new_rows(X) - self.means_) @ self.weights_)
+        return self._reduced_rows(X, lambda rows: (rows - self.means_) @ self.weights_)
 
 
 class FeatureTransformer(TransformerMixin, MeasureEstimator):  # type: ignore[misc]

@@ -1,7 +1,7 @@
 """What every estimator shares: turning items into the rows of a matrix."""
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, ClassVar
 
 import numpy as np
@@ -10,10 +10,17 @@ from sklearn.utils.validation import check_is_fitted
 
 from structsim.data.ragged import Array
 from structsim.engine.matrices import checked_distances, checked_gram, checked_rows
-from structsim.engine.search import nearest, nearest_columns
-from structsim.engine.verbs import check_measure, check_similarity, check_symmetric, fill_matrix
+from structsim.engine.search import nearest_columns
+from structsim.engine.verbs import (
+    check_measure,
+    check_similarity,
+    check_symmetric,
+    collect_both,
+    fill_matrix,
+)
 from structsim.engine.workers import Workers
 from structsim.learn import targets
+from structsim.learn.reference import Reference, weighted
 from structsim.measures.base import Measure
 from structsim.messages import check_integer, counted, quoted
 
@@ -43,7 +50,12 @@ class MeasureEstimator(BaseEstimator):  # type: ignore[misc]
     # The fitted attributes that a model file holds. With None, loading fits the model again.
     stored: ClassVar[tuple[str, ...] | None] = None
     _known_matrix: Array | None = None
-    _columns: Array | slice = np.s_[:]
+    _columns: Array | None = None
+    # The fitted measure, and the items made ready for it by the first prediction.
+    _ready: tuple[Any, Reference] | None = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {key: value for key, value in super().__getstate__().items() if key != "_ready"}
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -76,7 +88,8 @@ class MeasureEstimator(BaseEstimator):  # type: ignore[misc]
             setattr(self, name, arguments[name])
 
     def _check_fitted(self) -> None:
-        check_is_fitted(self, (self.stored or ("n_items_",))[-1])
+        if not hasattr(self, last := (self.stored or ("n_items_",))[-1]):
+            check_is_fitted(self, last)
 
     def _remember(self, X: Any) -> None:
         """Take in the training items, or their matrix, without comparing anything yet."""
@@ -86,7 +99,7 @@ class MeasureEstimator(BaseEstimator):  # type: ignore[misc]
         measure: Any = self.measure
         self.measure_: Any = measure
         self.items_: Any = None
-        self._columns = np.s_[:]
+        self._columns = self._ready = None
         if is_precomputed(self.measure):
             self.n_items_: int = X.shape[0] if hasattr(X, "shape") else len(X)
             return
@@ -127,7 +140,8 @@ class MeasureEstimator(BaseEstimator):  # type: ignore[misc]
     def _new_items(self, X: Any) -> Any:
         self._check_fitted()
         if self.items_ is None:
-            return checked_rows(X, self.n_items_, self.takes_distances)[:, self._columns]
+            rows = checked_rows(X, self.n_items_, self.takes_distances)
+            return rows if self._columns is None else rows.take(self._columns, axis=1)
         items = self.measure_.collect(X, like=self.items_)
         if {items.noun, self.items_.noun} == {"graphs", "molecules"}:
             raise TypeError(
@@ -137,32 +151,42 @@ class MeasureEstimator(BaseEstimator):  # type: ignore[misc]
         items.check_comparable(self.items_)
         return items
 
-    def _new_rows(self, X: Any) -> Array:
+    def _against(self, X: Any) -> tuple[Any, Reference | None]:
+        """The new items and what to compare them with; or else their precomputed rows."""
         new = self._new_items(X)
         if self.items_ is None:
-            return np.asarray(new)
-        return fill_matrix(self.compared(self.measure_), new, self.items_, Workers(self.threads))
+            return new, None
+        new, items = collect_both(self.measure_, new, self.items_)
+        measure, ready = self._ready or (None, None)
+        is_current = measure is self.measure_ and ready and ready.threads == self.threads
+        if not (is_current and ready and ready.items is items):
+            ready = Reference(self.compared(self.measure_), items, self.threads)
+            self._ready = self.measure_, ready
+        return new, ready
+
+    def _new_rows(self, X: Any) -> Array:
+        new, reference = self._against(X)
+        return np.asarray(new) if reference is None else reference.rows(new)
+
+    def _reduced_rows(self, X: Any, reduce: Callable[[Array], Array]) -> Array:
+        """``reduce(_new_rows(X))``, without holding all the rows."""
+        new, reference = self._against(X)
+        return reduce(new) if reference is None else reference.reduced(new, reduce)
 
     def _weighted_rows(self, X: Any, weights: Array) -> Array:
-        """``_new_rows(X) @ weights``."""
-        if self.items_ is not None:
-            X = self._new_items(X)
-            sums = self.measure_.weighted_sum(
-                X, self.items_, lambda: weights, Workers(self.threads)
-            )
-            if sums is not None:
-                return np.asarray(sums)
-        # Unlike BLAS, this gives a row the same sum in any batch.
-        return np.asarray(np.einsum("ij,j->i", self._new_rows(X), weights))
+        """``_new_rows(X) @ weights``, and the same for a row in any batch."""
+        new, reference = self._against(X)
+        if reference is None:
+            return weighted(new, weights)
+        return reference.weighted_sums(new, weights)
 
-    def _nearest(self, X: Any, k: int) -> tuple[Array, Array]:
+    def _nearest(self, X: Any, k: int = 1) -> tuple[Array, Array]:
         """The kept items that are most like each new one, and their values."""
-        new = self._new_items(X)
-        if self.items_ is not None:
-            return nearest(
-                self.compared(self.measure_), new, self.items_, k=k, threads=self.threads
-            )
-        return nearest_columns(new, k, self.takes_distances, Workers(self.threads))
+        check_integer("the number of neighbours", k, 1)
+        new, reference = self._against(X)
+        if reference is None:
+            return nearest_columns(new, k, self.takes_distances, Workers(self.threads))
+        return reference.nearest(new, k)
 
     def _check_cluster_count(self, clusters: int) -> None:
         check_cluster_count(clusters, self.n_items_)

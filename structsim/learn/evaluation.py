@@ -103,7 +103,7 @@ def _outer_splits(
     problem: Problem, folds: int, repeats: int, seed: int, groups: Array | None
 ) -> list[Split]:
     task, items, random = problem.task, np.arange(problem.size), check_random_state(seed)
-    with quiet_folds():
+    with quiet_folds:
         rounds = [task.splits(items, folds, random, groups) for _ in range(repeats)]
     used, is_classes = min(map(len, rounds)), isinstance(task, Classification)
     if not used:

@@ -10,6 +10,7 @@ from structsim.data.collection import Collection
 from structsim.data.ragged import Array
 from structsim.engine.verbs import check_similarity, gram
 from structsim.engine.workers import Workers
+from structsim.learn.reference import own_values
 from structsim.measures.base import Measure
 
 
@@ -60,8 +61,7 @@ class GaussianProcessKernel(GenericKernelMixin, Kernel):  # type: ignore[misc]
 
     def diag(self, X: Any) -> Array:
         self._check()
-        items, workers = self.measure.collect(_unwrapped(X)), Workers()
-        return np.array(self.measure.compare(items, None, workers).self_values(workers)[0])
+        return np.array(own_values(self.measure, self.measure.collect(_unwrapped(X)), Workers()))
 
     def is_stationary(self) -> bool:
         return False

@@ -3,28 +3,25 @@
 from typing import Any, Self
 
 import numpy as np
-from scipy import linalg, sparse
 from sklearn.base import TransformerMixin
 from sklearn.utils import check_random_state
 
-from structsim.data.ragged import Array, batches, offsets_of
+from structsim.data.ragged import Array, batches
 from structsim.engine.machine import require_memory
-from structsim.engine.verbs import fill_matrix
 from structsim.engine.workers import Workers
 from structsim.learn.estimator import MeasureEstimator, is_precomputed
+from structsim.learn.exact_map import ExactMap, compares_by_counts, cosine_scales, own_sums
+from structsim.learn.factoring import eigenpairs, inverse_root, product
 from structsim.learn.threads import limit_library_threads
 from structsim.measures.base import Measure
 from structsim.measures.derived import Normalized
-from structsim.measures.feature.export import features
-from structsim.measures.feature.measure import FeatureMeasure
-from structsim.measures.string.spectrum import Spectrum
-from structsim.messages import check_integer, silenced
+from structsim.measures.feature.counts import Counts
+from structsim.messages import check_integer
 
 LANDMARKS = 4096
 _CELLS_AT_ONCE = 2**25
 # Smaller directions would magnify the rounding of float32.
 _SMALLEST_EIGENVALUE = 1e-7
-_MOST_MEAN_COUNT = 16
 
 
 class Nystroem(TransformerMixin, MeasureEstimator):  # type: ignore[misc]
@@ -57,10 +54,13 @@ class Nystroem(TransformerMixin, MeasureEstimator):  # type: ignore[misc]
 
     def fit(self, X: Any, y: Any = None) -> Self:
         self._start(X)
+        return self._fit_landmarks()
+
+    def _fit_landmarks(self) -> Self:
         count = min(self.n_landmarks, self.n_items_)
-        self._keep(
-            np.sort(check_random_state(self.random_state).permutation(self.n_items_)[:count])
-        )
+        if count < self.n_items_:
+            order = check_random_state(self.random_state).permutation(self.n_items_)
+            self._keep(np.sort(order[:count]))
         with limit_library_threads(self.threads):
             gram = self._training_matrix(None)
             weights = (_by_pivoting if self.measure_.is_psd else _by_eigenvectors)(gram)
@@ -70,34 +70,30 @@ class Nystroem(TransformerMixin, MeasureEstimator):  # type: ignore[misc]
         return self
 
     def transform(self, X: Any) -> Any:
-        items, (landmarks, width) = self._new_items(X), self.weights_.shape
+        (items, reference), (landmarks, width) = self._against(X), self.weights_.shape
+        assert reference is not None
         what = f"{len(items):,} vectors of {width:,} numbers"
         require_memory(4 * len(items) * width, what, "use fewer landmarks")
         vectors = np.empty((len(items), width), np.float32)
         for rows in batches(np.full(len(items), landmarks), _CELLS_AT_ONCE):
-            values = fill_matrix(
-                self.measure_, items[rows], self.items_, Workers(self.threads), "f4"
+            values = reference.rows(
+                items if len(items) == rows.stop - rows.start else items[rows], "f4"
             )
             with limit_library_threads(self.threads):
-                np.matmul(values, self.weights_, out=vectors[rows])
+                product(values, self.weights_, vectors[rows])
         return vectors
 
 
 def _by_eigenvectors(gram: Array) -> Array:
     """W, such that W Wᵀ inverts the matrix's positive part."""
-    values, vectors = linalg.eigh(gram.T, overwrite_a=True, check_finite=False, driver="evd")
+    values, vectors = eigenpairs(gram)
     kept = values > _SMALLEST_EIGENVALUE * max(values[-1], 0)
     return np.asarray(vectors[:, kept] / np.sqrt(values[kept]))
 
 
 def _by_pivoting(gram: Array) -> Array:
     """The same for a true kernel, ten times as fast. It passes over redundant landmarks."""
-    least = 100 * _SMALLEST_EIGENVALUE * gram.diagonal().max()
-    factor, pivots, rank, _ = linalg.lapack.dpstrf(gram.T, tol=least, overwrite_a=True)
-    weights = np.zeros((len(gram), rank))
-    if rank:
-        weights[pivots[:rank] - 1] = linalg.lapack.dtrtri(np.triu(factor[:rank, :rank]))[0]
-    return weights
+    return inverse_root(gram, 100 * _SMALLEST_EIGENVALUE * gram.diagonal().max())
 
 
 class KernelMap(Nystroem):
@@ -112,48 +108,43 @@ class KernelMap(Nystroem):
     """
 
     def fit(self, X: Any, y: Any = None) -> Self:
+        self._fit_exactly(X)
+        return self if self.is_exact_ else self._fit_landmarks()
+
+    def fit_transform(self, X: Any, y: Any = None) -> Any:
+        counts = self._fit_exactly(X)
+        if counts is not None:
+            return self._vectors(counts)
+        items = self.items_
+        return self._fit_landmarks().transform(items)
+
+    def _fit_exactly(self, X: Any) -> Counts | None:
+        """The items' counts, if there is an exact map of them."""
         self._start(X)
-        if (counter := self._counter()) is not None:
-            with silenced():
-                counts, self.columns_ = features(counter, self.items_, threads=self.threads)
-            sizes = counts.data
-            is_few = not (sizes % 1).any() and sizes.sum() <= _MOST_MEAN_COUNT * len(sizes)
-            if len(sizes) and (counter.match == "dot" or is_few):
-                self.is_exact_ = True
-                self.firsts_ = offsets_of(counts.max(axis=0).toarray().ravel().astype(np.int64))
-                return self
-        super().fit(self.items_)
-        self.is_exact_ = False
-        return self
+        counter, self.is_exact_ = self._counter, False
+        if not compares_by_counts(counter) or counter.is_normalized:
+            return None
+        counts = self._count(self.items_)
+        self.map_: Any = ExactMap.of(counter, counts)
+        self.is_exact_ = self.map_ is not None
+        return counts if self.is_exact_ else None
 
+    @property
     def _counter(self) -> Any:
-        measure = self.measure_
-        counter: Any = measure.measure if isinstance(measure, Normalized) else measure
-        # The others have a way of their own to compare, because their features are too many.
-        is_plain = type(counter).compare is FeatureMeasure.compare or type(counter) is Spectrum
-        return counter if is_plain and not counter.is_normalized else None
+        return self.measure_.measure if isinstance(self.measure_, Normalized) else self.measure_
 
-    def transform(self, X: Any) -> Any:
-        items, counter = self._new_items(X), self._counter()
-        if not self.is_exact_:
-            return super().transform(items)
-        vectors = features(counter, items, self.columns_, threads=self.threads).counts
-        if counter.match == "min":
-            vectors = _in_ones(vectors, self.firsts_)
-        if counter is not self.measure_ and len(items):
-            with silenced():
-                scales = self.measure_.scales(items, Workers(self.threads))
+    def _count(self, items: Any) -> Counts:
+        self._counter.check_items(items, self.items_)
+        return self._counter.counts_of(items, Workers(self.threads))  # type: ignore[no-any-return]
+
+    def _vectors(self, counts: Counts) -> Any:
+        vectors = self.map_.vectors(counts)
+        vectors.sort_indices()
+        if self._counter is not self.measure_:
+            scales = cosine_scales(own_sums(self._counter, counts))
             vectors.data *= np.repeat(scales, np.diff(vectors.indptr))
         return vectors
 
-
-def _in_ones(counts: Any, firsts: Array) -> Any:
-    """Feature f's ones stand from ``firsts[f]``. Those past training's most would meet nothing."""
-    repeats = np.minimum(np.ceil(counts.data), np.diff(firsts)[counts.indices]).astype(np.int64)
-    starts = offsets_of(repeats)
-    steps = np.arange(starts[-1]) - np.repeat(starts[:-1], repeats)
-    values = np.minimum(np.repeat(counts.data, repeats) - steps, 1)
-    index = np.int32 if max(starts[-1], firsts[-1]) < 2**31 else np.int64
-    columns = (np.repeat(firsts[counts.indices], repeats) + steps).astype(index)
-    arrays = (values, columns, starts[counts.indptr].astype(index))
-    return sparse.csr_array(arrays, (counts.shape[0], firsts[-1]))
+    def transform(self, X: Any) -> Any:
+        items = self._new_items(X)
+        return self._vectors(self._count(items)) if self.is_exact_ else super().transform(items)

@@ -5,23 +5,21 @@ from abc import abstractmethod
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from scipy import linalg
 from scipy.sparse.linalg import LinearOperator, cg
 from sklearn.base import ClassifierMixin, RegressorMixin
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.class_weight import compute_sample_weight
 
-from structsim.data.ragged import Array, batches
+from structsim.data.ragged import Array
 from structsim.learn import scores, targets
 from structsim.learn.descent import Linear, solve_svm
-from structsim.learn.estimator import MeasureEstimator
+from structsim.learn.estimator import InfeasibleError, MeasureEstimator
+from structsim.learn.factoring import cholesky, product, solve_cholesky
 from structsim.learn.kernel_maps import LANDMARKS, KernelMap
 from structsim.learn.solver import NOT_CONVERGED
 from structsim.learn.threads import limit_library_threads
 from structsim.measures.base import Measure
 from structsim.messages import check_positive
-
-_CELLS_AT_ONCE = 2**26
 
 
 class Mapped(MeasureEstimator):
@@ -48,22 +46,18 @@ class Mapped(MeasureEstimator):
         if not found.converged:
             warnings.warn(f"the SVM {NOT_CONVERGED}", ConvergenceWarning, stacklevel=3)
         if mapping.is_exact_:
-            self._keep(kept := np.flatnonzero(found.duals.reshape(len(target), -1).any(axis=1)))
+            kept = np.flatnonzero(found.duals.reshape(len(target), -1).any(axis=1))
+            self._keep(kept)
             coefficients = found.duals[kept]
         else:
-            self.items_, coefficients = (
-                mapping.items_,
-                mapping.weights_.astype(float) @ found.weights,
-            )
+            self.items_ = mapping.items_
+            coefficients = mapping.weights_.astype(float) @ found.weights
         self.intercept_, self.dual_coef_ = found.intercept, coefficients
         return self
 
     def _decisions(self, X: Any) -> Array:
-        items, weights = self._new_items(X), self.dual_coef_
-        sums = np.empty((len(items), *weights.shape[1:]))
-        for rows in batches(np.full(len(items), len(weights)), _CELLS_AT_ONCE):
-            sums[rows] = np.einsum("ij,j...->i...", self._new_rows(items[rows]), weights)
-        return np.asarray(sums + self.intercept_)
+        self._check_fitted()
+        return np.asarray(self._weighted_rows(X, self.dual_coef_) + self.intercept_)
 
 
 class LinearSVM(ClassifierMixin, Mapped):  # type: ignore[misc]
@@ -121,7 +115,8 @@ class LinearSVM(ClassifierMixin, Mapped):  # type: ignore[misc]
         return self._decisions(X)
 
     def predict(self, X: Any) -> Array:
-        return np.asarray(self.classes_[scores.winners(self._decisions(X))])
+        winners = scores.winners(self._decisions(X))
+        return np.asarray(self.classes_[winners])
 
 
 class LinearRidge(RegressorMixin, Mapped):  # type: ignore[misc]
@@ -150,20 +145,24 @@ class LinearRidge(RegressorMixin, Mapped):  # type: ignore[misc]
         centred = target - target.mean()
         if isinstance(vectors, np.ndarray):
             if "normal" not in shared:
-                shared["normal"] = vectors.T @ vectors, centred.astype(vectors.dtype) @ vectors
-            products, right = (part.astype(float) for part in shared["normal"])
-            products.flat[:: len(products) + 1] += self.alpha
-            weights = linalg.solve(products, right, overwrite_a=True, assume_a="pos")
-            return Linear(
-                weights,
-                target.mean(),
-                (centred - vectors @ weights.astype(vectors.dtype)) / self.alpha,
-            )
+                shared["normal"] = (
+                    product(vectors.T, vectors),
+                    centred.astype(vectors.dtype) @ vectors,
+                )
+            products, right = shared["normal"]
+            factor = cholesky(products, self.alpha, in_place=False)
+            if factor is None:
+                raise InfeasibleError(
+                    "alpha is lost in the kernel's rounding: normalise the kernel, or raise alpha"
+                )
+            weights = solve_cholesky(factor, right)
+            errors = centred - vectors @ weights.astype(vectors.dtype)
+            return Linear(weights, target.mean(), errors / self.alpha)
 
-        def product(duals: Array) -> Array:
+        def multiply(duals: Array) -> Array:
             return np.asarray(vectors @ (vectors.T @ duals) + self.alpha * duals)
 
-        system = LinearOperator((len(target),) * 2, product, dtype=float)
+        system = LinearOperator((len(target),) * 2, multiply, dtype=float)
         duals, failed = cg(system, centred, rtol=1e-7, maxiter=5000)
         return Linear(vectors.T @ duals, target.mean(), duals, not failed)
 

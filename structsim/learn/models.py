@@ -9,6 +9,7 @@ from typing import Any
 from structsim.data.collection import Collection
 from structsim.data.vectors import Vectors
 from structsim.engine.machine import available_memory, format_bytes
+from structsim.learn.agglomerative import LINKAGES
 from structsim.learn.butina import Butina
 from structsim.learn.density import DBSCAN, ConnectedComponents
 from structsim.learn.embedded import OnEmbedding
@@ -21,7 +22,7 @@ from structsim.learn.regression import GaussianProcessRegressor, KernelRidge
 from structsim.learn.spectral import SpectralClustering
 from structsim.learn.svc import SVC, NuSVC
 from structsim.learn.svm import SVR, NuSVR
-from structsim.learn.trees import LINKAGES, AgglomerativeClustering, DivisiveClustering
+from structsim.learn.trees import AgglomerativeClustering, DivisiveClustering
 from structsim.measures.base import Measure
 from structsim.measures.defaults import as_kernel
 from structsim.messages import check_choice, notify, suggestion

@@ -4,7 +4,6 @@ from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClusterMixin
-from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
 from structsim.data.ragged import Array
@@ -12,7 +11,7 @@ from structsim.data.vectors import Vectors
 from structsim.engine.search import nearest
 from structsim.engine.workers import Workers
 from structsim.learn.estimator import MeasureEstimator, check_cluster_count
-from structsim.learn.kmeans import fill_empty, spread_out
+from structsim.learn.lloyd import ManhattanSpace, draw_seeds, fill_empty, spread_out
 from structsim.measures.base import Measure
 from structsim.measures.vector.distances import Manhattan
 from structsim.measures.vector.folding import Absolutes, fold_pairs
@@ -59,8 +58,10 @@ class KMedoids(ClusterMixin, MeasureEstimator):  # type: ignore[misc]
             # Its transpose is the same matrix, in the order in which the library reads it.
             return kmedoids.fasterpam(distances.T, start, self.max_iter, n_cpu=1)
 
-        seeds = check_random_state(self.random_state).randint(2**31 - 1, size=self.n_init)
-        runs = Workers(self.threads).map(run, seeds, label="clustering")
+        seeds = draw_seeds(self.random_state, self.n_init)
+        runs = Workers(self.threads).map(
+            run, seeds, label="clustering", seconds=2e-9 * len(seeds) * distances.size
+        )
         medoids = np.sort(min(runs, key=lambda result: result.loss).medoids).astype(np.int64)
         to_medoids = distances[medoids]
         self._keep(medoids)
@@ -70,11 +71,11 @@ class KMedoids(ClusterMixin, MeasureEstimator):  # type: ignore[misc]
         return self
 
     def predict(self, X: Any) -> Array:
-        return self._nearest(X, 1)[0][:, 0]
+        return self._nearest(X)[0][:, 0]
 
     def score(self, X: Any, y: Any = None) -> float:
         """Minus the summed distance to the nearest medoids."""
-        return -float(self._nearest(X, 1)[1].sum())
+        return -float(self._nearest(X)[1].sum())
 
 
 class KMedians(ClusterMixin, BaseEstimator):  # type: ignore[misc]
@@ -105,21 +106,16 @@ class KMedians(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         check_integer("max_iter", self.max_iter, 1)
         points = Vectors.of(X).values
         check_cluster_count(self.n_clusters, len(points))
-        seeds = check_random_state(self.random_state).randint(2**31 - 1, size=self.n_init)
+        seeds = draw_seeds(self.random_state, self.n_init)
         runs = Workers(self.threads).map(lambda s: self._run(points, s), seeds, label="clustering")
         self.inertia_, self.labels_, self.cluster_centers_ = min(runs, key=lambda run: run[0])
         return self
 
     def _run(self, points: Array, seed: int) -> tuple[float, Array, Array]:
-        def apart(centres: Array) -> Array:
-            return fold_pairs(Absolutes(), points, centres).T
-
-        random, labels = np.random.default_rng(seed), np.empty(0, int)
-        centres = points[
-            spread_out(lambda some: apart(points[some]), len(points), self.n_clusters, random)
-        ]
+        centres = points[spread_out(ManhattanSpace(points), self.n_clusters, seed)]
+        labels = np.empty(0, int)
         for _ in range(self.max_iter):
-            distances, before = apart(centres), labels
+            distances, before = fold_pairs(Absolutes(), points, centres).T, labels
             labels = fill_empty(distances.argmin(axis=0), distances.min(axis=0), self.n_clusters)
             if np.array_equal(before, labels):
                 break

@@ -11,11 +11,11 @@ from structsim.engine.database import Database
 from structsim.engine.search import nearest
 from structsim.engine.workers import Workers
 from structsim.learn.linear import LinearSVM
+from structsim.learn.reference import own_values
 from structsim.learn.regression import GaussianProcessRegressor
 from structsim.learn.scores import winners
 from structsim.learn.svc import Classifier
 from structsim.learn.svm import OneClassSVM
-from structsim.messages import silenced
 
 # So many items with one reason, and none without, put the fault in the file as a whole.
 _MOST_ALIKE_FAILURES = 20
@@ -70,11 +70,10 @@ def _nearest_columns(
     positions, values = nearest(
         measure, items, training, k=min(top, len(training)), threads=threads
     )
+    kind = "distance" if measure.is_distance else "similarity"
     for rank in range(positions.shape[1]):
         columns[f"nearest_{rank + 1}"] = training.ids[positions[:, rank]]
-        columns[f"{'distance' if measure.is_distance else 'similarity'}_{rank + 1}"] = values[
-            :, rank
-        ]
+        columns[f"{kind}_{rank + 1}"] = values[:, rank]
         if training.items.target is not None:
             columns[f"target_{rank + 1}"] = training.items.target[positions[:, rank]]
     return columns
@@ -85,9 +84,7 @@ def _featureless(model: Any, items: Collection) -> Array | bool:
     measure, workers = getattr(model, "measure_", None), Workers(model.threads)
     if measure is None or measure.is_distance or not measure.is_normalized:
         return False
-    with silenced():
-        own = measure.compare(measure.collect(items, model.items_), None, workers)
-    return np.asarray(own.self_values(workers)[0] == 0)
+    return np.asarray(own_values(measure, measure.collect(items, model.items_), workers) == 0)
 
 
 def _columns(model: Any, items: Collection) -> dict[str, Array]:

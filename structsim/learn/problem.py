@@ -191,7 +191,7 @@ class Problem:
             getattr(self.measure, "gamma", None) == "auto" and not self.model.takes_distances
         )
         has_choice = len(self.settings) * len(ParameterGrid(self.measure_grid)) > 1 or has_width
-        with quiet_folds():
+        with quiet_folds:
             inner = [self.task.splits(part, folds, seed, groups) * has_choice for part, _ in outer]
         merits = self.task.merits if scoring is None else (scoring,)
         return Search(self.task, outer, inner, self.settings, merits, self.workers)

@@ -7,13 +7,13 @@ import numpy as np
 
 from structsim.compiled.jit import jit
 from structsim.data.ragged import Array, batches
+from structsim.engine.contract import Stored
 from structsim.engine.matrices import checked_distances
 from structsim.engine.verbs import check_measure, check_symmetric
 from structsim.engine.workers import Workers
 from structsim.learn import targets
 from structsim.learn.estimator import is_precomputed
 from structsim.measures.base import Measure
-from structsim.measures.lookup import Lookup
 from structsim.messages import check_choice
 
 _CELLS_PER_STRIP = 2**19
@@ -47,8 +47,8 @@ def medoids(measure: Measure | str, X: Any, labels: Any, *, threads: int | None 
 def _distances(measure: Any, X: Any, threads: int | None) -> tuple[Any, int, Workers]:
     workers = Workers(threads)
     if is_precomputed(measure):
-        measure = Lookup(checked_distances(X, workers), holds_distances=True)
-        X = measure.positions()
+        matrix = checked_distances(X, workers)
+        return Stored(matrix, (np.empty(0), np.empty(0))), len(matrix), workers
     check_measure(measure)
     check_symmetric(measure)
     items = measure.collect(X)

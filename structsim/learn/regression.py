@@ -3,17 +3,17 @@
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from scipy import linalg
 from sklearn.base import RegressorMixin
 
 from structsim.data.ragged import Array
 from structsim.engine.machine import require_memory
-from structsim.engine.matrices import block
 from structsim.engine.verbs import fill_matrix
 from structsim.engine.workers import Workers
 from structsim.learn import targets
 from structsim.learn.estimator import InfeasibleError, MeasureEstimator
-from structsim.learn.repair import Repair, looks_indefinite, positive_part
+from structsim.learn.factoring import cholesky, eigenpairs, solve_cholesky
+from structsim.learn.reference import own_values, weighted
+from structsim.learn.repair import Repair, evenly_sampled, true_kernel
 from structsim.learn.threads import limit_library_threads
 from structsim.measures.base import Measure
 from structsim.messages import check_positive, is_auto
@@ -24,15 +24,10 @@ _MOST_ITEMS_FOR_NOISE = 1500
 class _LeastSquares(RegressorMixin, MeasureEstimator):  # type: ignore[misc]
     stored: ClassVar[tuple[str, ...]] = ("intercept_", "dual_coef_")
 
-    def true_kernel(self, gram: Array) -> tuple[Array, Repair | None]:
-        if (self.items_ is None or not self.measure_.is_psd) and looks_indefinite(gram):
-            return positive_part(gram, self._owns_matrix)
-        return gram, None
-
     def _solve(self, gram: Array, repair: Repair | None, ridge: float, target: Array) -> Array:
         """Sets the weights, with the repair of new rows folded in. Returns the Cholesky factor."""
-        factor = _cholesky(gram, ridge)
-        weights = linalg.cho_solve((factor, False), target - self.intercept_, check_finite=False)
+        factor = _cholesky(gram, ridge, self._owns_matrix or repair is not None)
+        weights = solve_cholesky(factor, target - self.intercept_)
         self.dual_coef_: Array = weights if repair is None else repair(weights)
         return factor
 
@@ -41,17 +36,15 @@ class _LeastSquares(RegressorMixin, MeasureEstimator):  # type: ignore[misc]
         return self._weighted_rows(X, self.dual_coef_) + self.intercept_
 
 
-def _cholesky(gram: Array, ridge: float) -> Array:
-    require_memory(gram.nbytes, f"solving for {len(gram):,} items", "use fewer, or an SVR")
-    shifted = gram.copy()
-    shifted.flat[:: len(gram) + 1] += ridge
-    try:
-        return np.asarray(linalg.cholesky(shifted.T, overwrite_a=True, check_finite=False))
-    except linalg.LinAlgError:
+def _cholesky(gram: Array, ridge: float, in_place: bool) -> Array:
+    if not in_place:
+        require_memory(gram.nbytes, f"solving for {len(gram):,} items", "use fewer, or an SVR")
+    if (factor := cholesky(gram, ridge, in_place)) is None:
         raise InfeasibleError(
             "the kernel is singular or indefinite at this alpha: raise alpha, or repair the kernel "
             "with GramTransformer(repair='clip')"
-        ) from None
+        )
+    return factor
 
 
 class KernelRidge(_LeastSquares):
@@ -80,7 +73,7 @@ class KernelRidge(_LeastSquares):
         target, gram = self._target(y, are_classes=False).astype(float), self._training_matrix(X)
         self.intercept_ = targets.standardizing(target, self.normalize_y)[0]
         with limit_library_threads(self.threads):
-            self._solve(*self.true_kernel(gram), self.alpha, target)
+            self._solve(*true_kernel(gram, self.measure_, self._owns_matrix), self.alpha, target)
         return self
 
 
@@ -112,7 +105,7 @@ class GaussianProcessRegressor(_LeastSquares):
         self.intercept_, spread = targets.standardizing(target, self.normalize_y or automatic)
         diagonal = gram.diagonal().copy()
         with limit_library_threads(self.threads):
-            gram, repair = self.true_kernel(gram)
+            gram, repair = true_kernel(gram, self.measure_, self._owns_matrix)
             amplitude, ridge = 1.0, self.alpha
             if automatic:
                 amplitude, ridge = _most_likely(gram, (target - self.intercept_) / spread)
@@ -134,32 +127,31 @@ class GaussianProcessRegressor(_LeastSquares):
             return super().predict(X)
         X = X if self.measure == "precomputed" else self._new_items(X)
         rows, workers = self._new_rows(X), Workers(self.threads)
-        mean = np.einsum("ij,j->i", rows, self.dual_coef_) + self.intercept_
+        mean = weighted(rows, self.dual_coef_) + self.intercept_
         with limit_library_threads(self.threads):
             if not hasattr(self, "factors_"):  # a model file does not hold them
-                gram, repair = self.true_kernel(self._training_matrix(None))
-                self.factors_ = _cholesky(gram, self.noise_ / self.amplitude_), repair
+                gram, repair = true_kernel(self._training_matrix(None), self.measure_, True)
+                self.factors_ = _cholesky(gram, self.noise_ / self.amplitude_, True), repair
             factor, repair = self.factors_
             rows = rows if repair is None else repair(rows)
-            known = linalg.solve_triangular(factor, rows.T, trans="T", check_finite=False)
+            known = solve_cholesky(factor, rows, half=True)
         if return_cov:
             if self.items_ is None:
                 raise ValueError("a covariance needs the new items themselves: give a measure")
             own = fill_matrix(self.measure_, X, None, workers)
-            return mean, self.amplitude_ * (own - known.T @ known)
-        if self.items_ is not None and len(X):
-            diagonal = self.measure_.compare(X, None, workers).self_values(workers)[0]
+            return mean, self.amplitude_ * (own - known @ known.T)
+        if self.items_ is not None:
+            diagonal = own_values(self.measure_, X, workers)
         elif diagonal is None and len(rows) and (diagonal := self.diagonal_) is None:
             raise ValueError("the variance needs each new item's value with itself: pass diagonal=")
-        variance = (0 if diagonal is None else diagonal) - np.einsum("ij,ij->j", known, known)
+        variance = (0 if diagonal is None else diagonal) - np.einsum("ij,ij->i", known, known)
         return mean, np.sqrt(self.amplitude_ * variance.clip(0))
 
 
 def _most_likely(gram: Array, target: Array) -> tuple[float, float]:
     """The amplitude, and the noise relative to it. For each ratio, the best amplitude is known."""
-    size = min(len(gram), _MOST_ITEMS_FOR_NOISE)
-    sample = np.arange(size) * len(gram) // size
-    values, vectors = np.linalg.eigh(block(gram, sample, sample))
+    sample, sampled = evenly_sampled(gram, _MOST_ITEMS_FOR_NOISE)
+    values, vectors = eigenpairs(sampled)
     ratios = (values.mean() if values.mean() > 0 else 1) * np.logspace(-6, 3, 181)
     variances = values.clip(0) + ratios[:, None]
     amplitudes = ((target[sample] @ vectors) ** 2 / variances).mean(axis=1).clip(1e-300)

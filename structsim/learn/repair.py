@@ -1,11 +1,15 @@
 """Make a true kernel of an indefinite matrix, in a way that carries over to new items."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from structsim.data.ragged import Array
 from structsim.engine.machine import require_memory
+from structsim.engine.matrices import block
+from structsim.learn.factoring import cholesky, eigenpairs, greatest_eigenpairs, product
+from structsim.learn.threads import interruptible
 from structsim.messages import notify
 
 REPAIRS = ("clip", "flip", "shift")
@@ -35,34 +39,36 @@ def repaired(gram: Array, method: str) -> tuple[Array, Repair]:
 
     A shift changes only each item's value with itself, and so no new item's row.
     """
-    from scipy.linalg import eigh
-
     require_memory(24 * gram.size, f"repairing a matrix of {len(gram):,} items", "use fewer")
     if method == "shift":
-        lowest = eigh(gram, eigvals_only=True, subset_by_index=(0, 0))[0]
+        lowest = -greatest_eigenpairs(-gram, 1)[0][0]
         return gram - min(lowest, 0) * np.eye(len(gram)), Repair(1, np.empty((0, len(gram))), 0)
-    values, vectors = np.linalg.eigh(gram)
+    values, vectors = eigenpairs(gram)
     negative, times = values < 0, 1 if method == "clip" else 2
     points = vectors[:, negative] * np.sqrt(-times * values[negative])
-    return gram + points @ points.T, Repair(1, vectors.T[negative], -times)
+    return gram + product(points, points.T), Repair(1, vectors.T[negative], -times)
 
 
-def looks_indefinite(gram: Array) -> bool:
+def evenly_sampled(gram: Array, most: int) -> tuple[Array, Array]:
+    """The positions of at most so many items, and a copy of their matrix."""
+    if len(gram) <= most:
+        return np.arange(len(gram)), gram.copy()
+    sample = np.arange(most) * len(gram) // most
+    return sample, block(gram, sample, sample)
+
+
+def _looks_indefinite(gram: Array) -> bool:
     """Whether an eigenvalue is negative beyond rounding; in a large matrix, one of a sample's."""
-    size = len(gram) if len(gram) <= _MOST_ITEMS_IN_FULL else min(len(gram), _SAMPLE_SIZE)
-    sample = np.arange(size) * len(gram) // size
-    block = gram[np.ix_(sample, sample)]
-    # Wide enough for a matrix that was computed in float32.
-    block[np.diag_indices_from(block)] += 1e-5 * np.abs(block).max() + 1e-300
-    try:
-        np.linalg.cholesky(block)
-    except np.linalg.LinAlgError:
-        return True
-    return False
+    most = _MOST_ITEMS_IN_FULL if len(gram) <= _MOST_ITEMS_IN_FULL else _SAMPLE_SIZE
+    # Wide enough for a matrix that was computed in float32. A true kernel peaks on its diagonal.
+    rounding = 1e-5 * np.abs(gram.diagonal()).max() + 1e-300
+    return cholesky(evenly_sampled(gram, most)[1], rounding, in_place=True) is None
 
 
-def positive_part(gram: Array, in_place: bool) -> tuple[Array, Repair]:
-    """The clip that a learner makes by itself, and tells the user of."""
+def true_kernel(gram: Array, measure: Any, in_place: bool) -> tuple[Array, Repair | None]:
+    """The matrix; or if it is indefinite its positive part, of which the user is told."""
+    if getattr(measure, "is_psd", False) or not _looks_indefinite(gram):
+        return gram, None
     message = "the kernel is indefinite, and this learner needs a true one: using"
     if len(gram) <= _MOST_ITEMS_IN_FULL:
         notify(f"{message} its positive part")
@@ -70,8 +76,8 @@ def positive_part(gram: Array, in_place: bool) -> tuple[Array, Repair]:
     notify(f"{message} the positive part of about its {_DIRECTIONS} strongest directions")
     basis = np.random.default_rng(0).standard_normal((len(gram), _DIRECTIONS))
     for _ in range(_POWER_STEPS):
-        basis = np.linalg.qr(gram @ basis)[0]
-    values, mixtures = np.linalg.eigh(basis.T @ (gram @ basis))
+        basis = interruptible(np.inf, np.linalg.qr, product(gram, basis))[0]
+    values, mixtures = np.linalg.eigh(basis.T @ product(gram, basis))
     directions = (basis @ mixtures).T[values > 0]
     points = directions.T * np.sqrt(values[values > 0])
-    return np.matmul(points, points.T, out=gram if in_place else None), Repair(0, directions, 1)
+    return product(points, points.T, gram if in_place else None), Repair(0, directions, 1)

@@ -187,7 +187,7 @@ def _length_baseline(problem: Problem, splits: list[Split], ones: Array) -> dict
     sides = [items for items in (problem.items, problem.new_items) if items is not None]
     lengths = np.concatenate([items.ungapped().sizes for items in sides])
     ranks = rankdata(lengths) / len(lengths) - 0.5
-    with quiet_folds():
+    with quiet_folds:
         predictions = [problem.task.from_number(ranks, split) for split in splits]
     return _scores(_samples(problem.task, splits, predictions, ones))
 

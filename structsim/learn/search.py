@@ -17,7 +17,7 @@ from structsim.learn.estimator import InfeasibleError
 from structsim.learn.scores import Prediction
 from structsim.learn.sweeps import Settings, sweep
 from structsim.learn.tasks import Split, Task
-from structsim.learn.threads import limit_library_threads
+from structsim.learn.threads import Shared, limit_library_threads
 
 
 class Winner(NamedTuple):
@@ -28,12 +28,15 @@ class Winner(NamedTuple):
 
 
 @contextlib.contextmanager
-def quiet_folds() -> Iterator[None]:
+def _quiet() -> Iterator[None]:
     """Small classes are reported once elsewhere, and a setting that converges badly loses."""
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "The least populated class|The number of unique classes")
         warnings.filterwarnings("ignore", category=ConvergenceWarning)
         yield
+
+
+quiet_folds = Shared(_quiet)
 
 
 class Search:
@@ -72,7 +75,7 @@ class Search:
             return predictions(split, [setting])[0] if len(split[1]) else None
 
         merits = np.zeros((len(self._outer), len(self._settings)))
-        with quiet_folds(), limit_library_threads(1):
+        with quiet_folds, limit_library_threads(1):
             found = self._workers.map(tune, [split for _, split in self._inner], label="tuning")
             for (fold, _), values in zip(self._inner, found, strict=True):
                 merits[fold] += values

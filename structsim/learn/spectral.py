@@ -20,9 +20,13 @@ from structsim.learn.affinity import (
 )
 from structsim.learn.estimator import MeasureEstimator
 from structsim.learn.kernel_maps import KernelMap
+from structsim.learn.lloyd import best_partition, draw_seeds
 from structsim.learn.threads import limit_library_threads
 from structsim.measures.base import Measure
 from structsim.messages import check_choice, check_integer, check_positive, counted, notify
+
+# On so few items, the checks of scikit-learn's k-means take longer than a matrix does.
+_MOST_FOR_KERNEL_MEANS = 600
 
 
 class SpectralClustering(ClusterMixin, MeasureEstimator):  # type: ignore[misc]
@@ -72,9 +76,15 @@ class SpectralClustering(ClusterMixin, MeasureEstimator):  # type: ignore[misc]
             self.embedding_ = affinity.eigenpairs(
                 self.cut, self.n_clusters, self.eigen_tol, random
             )[1]
-            means = KMeans(self.n_clusters, n_init=self.n_init, random_state=random)
-            self.labels_ = means.fit(self.embedding_).labels_
+            self.labels_ = self._k_means(self.embedding_, random)
         return self
+
+    def _k_means(self, points: Array, random: np.random.RandomState) -> Array:
+        if len(points) > _MOST_FOR_KERNEL_MEANS:
+            means = KMeans(self.n_clusters, n_init=self.n_init, random_state=random)
+            return np.asarray(means.fit(points).labels_)
+        seeds, workers = draw_seeds(random, self.n_init), Workers(self.threads)
+        return best_partition(points @ points.T, self.n_clusters, seeds, workers).labels
 
     def affinity(self, X: Any) -> Affinity:
         if self.items_ is None and is_sparse(X):
@@ -85,7 +95,7 @@ class SpectralClustering(ClusterMixin, MeasureEstimator):  # type: ignore[misc]
             mapping = KernelMap(self.measure_, self.n_landmarks, threads=self.threads)
             return FactoredAffinity(mapping.fit_transform(self.items_))
         if self.n_neighbors is None or self.n_items_ < 2:
-            return DenseAffinity(self._training_matrix(X, affinity=True))
+            return DenseAffinity(self._training_matrix(X, affinity=True), self.threads)
         check_integer("n_neighbors", self.n_neighbors, 1)
         k = min(self.n_neighbors, self.n_items_ - 1)
         if self._owns_matrix:
@@ -116,5 +126,5 @@ class SpectralClustering(ClusterMixin, MeasureEstimator):  # type: ignore[misc]
 
     def predict(self, X: Any) -> Array:
         """The cluster of the most similar training item."""
-        positions = self._nearest(X, 1)[0][:, 0]
+        positions = self._nearest(X)[0][:, 0]
         return np.asarray(self.labels_[positions])

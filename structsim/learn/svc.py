@@ -1,5 +1,6 @@
 """Support vector classification."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -83,29 +84,39 @@ class Classifier(ClassifierMixin, Machine):  # type: ignore[misc]
         self._check_fitted()
         if len(self.classes_) == 2:
             return self._decisions(X)
-        rows = self._new_rows(X)
+        return self._reduced_rows(X, self._pair_decisions)
+
+    def _pair_decisions(self, rows: Array) -> Array:
         return solver.pair_decisions(rows, self.n_support_, self.dual_coef_, self.intercept_)
 
+    def _decided(self, X: Any, finish: Callable[[Array], Array]) -> Array:
+        """``finish(pair_decisions(X))``, without holding every item's value for every pair."""
+        self._check_fitted()
+        if len(self.classes_) == 2:
+            return finish(self._decisions(X))
+        return self._reduced_rows(X, lambda rows: finish(self._pair_decisions(rows)))
+
     def decision_function(self, X: Any) -> Array:
-        decisions = self.pair_decisions(X)
-        is_raw = decisions.ndim == 1 or self.decision_function_shape == "ovo"
-        return decisions if is_raw else self._per_class(decisions)
+        self._check_fitted()
+        if len(self.classes_) == 2 or self.decision_function_shape == "ovo":
+            return self.pair_decisions(X)
+        return self._decided(X, self._per_class)
 
     def winners(self, decisions: Array, classes: int) -> tuple[Array, Array]:
         """Each item's class by number, and the decisions for each class."""
         if decisions.ndim == 1:
-            return (decisions >= 0) * 1, decisions
+            return (decisions >= 0).astype(int), decisions
         wins, scores = solver.votes(decisions, classes)
         return (scores if self.break_ties else wins).argmax(axis=1), scores
 
     def predict(self, X: Any) -> Array:
-        decisions = self.pair_decisions(X)
-        return np.asarray(self.classes_[self.winners(decisions, len(self.classes_))[0]])
+        winners = self._decided(X, lambda found: self.winners(found, len(self.classes_))[0])
+        return np.asarray(self.classes_[winners])
 
     @available_if(lambda self: self.probability)  # type: ignore[untyped-decorator]
     def predict_proba(self, X: Any) -> Array:
         """Near the boundary, the likeliest class need not be the one that ``predict`` gives."""
-        return self.probabilities(self.pair_decisions(X))
+        return self._decided(X, self.probabilities)
 
     def probabilities(self, decisions: Array) -> Array:
         if self.calibration_ is None:

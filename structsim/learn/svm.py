@@ -8,12 +8,16 @@ from sklearn.base import OutlierMixin, RegressorMixin
 from sklearn.exceptions import ConvergenceWarning
 
 from structsim.data.ragged import Array
-from structsim.engine.workers import Workers
 from structsim.learn import solver, targets
 from structsim.learn.estimator import InfeasibleError, MeasureEstimator
 from structsim.learn.solver import Solution
+from structsim.learn.threads import interruptible
 from structsim.measures.base import Measure
 from structsim.messages import check_flag, check_fraction, check_integer, check_positive
+
+_OPTIONS = ("C", "nu", "epsilon", "tol", "shrinking", "cache_size")
+# So few reach the bound on iterations before Ctrl-C would be missed.
+_MOST_QUICK_ITEMS = 200
 
 
 class Machine(MeasureEstimator):
@@ -44,7 +48,8 @@ class Machine(MeasureEstimator):
         self, gram: Array, target: Array, weights: Array | None = None, **more: Any
     ) -> Solution:
         """Without checks. ``weights`` must be positive."""
-        options = {key: vars(self)[key] for key in _OPTIONS if key in vars(self)} | more
+        own = vars(self)
+        options = {key: own[key] for key in _OPTIONS if key in own} | more
         if weights is not None:
             options["sample_weight"] = weights
         try:
@@ -74,13 +79,13 @@ class Machine(MeasureEstimator):
         if len(used) < len(gram):
             gram = gram[np.ix_(used, used)]
 
-        def run(matrix: Array) -> Solution:
-            found = self.solve(matrix, target, weights)
-            self._fit_more(matrix, target, weights, found)
+        def run() -> Solution:
+            found = self.solve(gram, target, weights)
+            self._fit_more(gram, target, weights, found)
             return found
 
-        # On a worker, so that Ctrl-C does not wait for LIBSVM.
-        [found] = Workers(1, False).map(run, [gram], label="fitting")
+        is_quick = len(gram) <= _MOST_QUICK_ITEMS and self.max_iter is None
+        found = interruptible(0 if is_quick else np.inf, run)
         if not found.converged:
             warnings.warn(f"the SVM {solver.NOT_CONVERGED}", ConvergenceWarning, stacklevel=2)
         self.support_: Array = used[found.support]
@@ -92,9 +97,6 @@ class Machine(MeasureEstimator):
     def _decisions(self, X: Any) -> Array:
         self._check_fitted()
         return np.asarray(self._weighted_rows(X, self.dual_coef_[0]) + self.intercept_[0])
-
-
-_OPTIONS = ("C", "nu", "epsilon", "tol", "shrinking", "cache_size")
 
 
 class _Regressor(RegressorMixin, Machine):  # type: ignore[misc]

@@ -1,18 +1,88 @@
-"""Hold BLAS and OpenMP to the ``threads`` option."""
+"""Process-wide settings that several threads may want at once, and a prompt Ctrl-C."""
 
+import contextlib
 import functools
+import os
+import threading
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
-from typing import Any
+from typing import Any, TypeVar
 
 from threadpoolctl import ThreadpoolController
 
 from structsim.engine.workers import Workers
 
+Result = TypeVar("Result")
+_UNNOTICED_SECONDS = 0.05
+
+
+class Shared:
+    """A context that the first caller enters and the last one leaves.
+
+    If overlapping callers each put back what they found, one's change would stay for good.
+    """
+
+    def __init__(self, context: Callable[[], AbstractContextManager[Any]]) -> None:
+        self._context, self._stack, self._callers = context, contextlib.ExitStack(), 0
+        self._unlock()
+        if hasattr(os, "register_at_fork"):
+            os.register_at_fork(after_in_child=self._unlock)
+
+    def _unlock(self) -> None:
+        self._lock = threading.Lock()
+
+    def __enter__(self) -> None:
+        with self._lock:
+            if not self._callers:
+                self._stack.enter_context(self._context())
+            self._callers += 1
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._callers -= 1
+            if not self._callers:
+                self._stack.close()
+
+
 _controller = functools.cache(ThreadpoolController)
 
 
-def limit_library_threads(threads: int | None) -> AbstractContextManager[Any]:
-    """OpenMP gets one thread: once it has started more, a forked child that uses it hangs."""
-    limits = {"blas": Workers(threads).threads, "openmp": 1}
-    limiter: AbstractContextManager[Any] = _controller().limit(limits=limits)
-    return limiter
+@functools.cache
+def _libraries(kind: str) -> list[Any]:
+    return list(_controller().select(user_api=kind).lib_controllers)
+
+
+@contextlib.contextmanager
+def _restoring(kind: str) -> Iterator[None]:
+    before = [(library, library.get_num_threads()) for library in _libraries(kind)]
+    try:
+        yield
+    finally:
+        for library, threads in before:
+            library.set_num_threads(threads)
+
+
+# BLAS has one setting for the process, and OpenMP one for each thread.
+_restoring_blas = Shared(lambda: _restoring("blas"))
+
+
+@contextlib.contextmanager
+def limit_library_threads(threads: int | None) -> Iterator[None]:
+    """Hold BLAS to ``threads``. None never raises a limit, such as the one joblib sets.
+
+    OpenMP gets one thread: once it has started more, a forked child that uses it hangs.
+    """
+    most = Workers(threads).threads
+    with _restoring_blas, _restoring("openmp"):
+        for library in _libraries("blas"):
+            library.set_num_threads(threads or min(most, library.get_num_threads() or most))
+        for library in _libraries("openmp"):
+            library.set_num_threads(1)
+        yield
+
+
+def interruptible(seconds: float, function: Callable[..., Result], *arguments: Any) -> Result:
+    """Make a long call on another thread, so that Ctrl-C need not wait. It must release the GIL."""
+    if seconds < _UNNOTICED_SECONDS or threading.current_thread() is not threading.main_thread():
+        return function(*arguments)
+    return Workers(1, False).map(lambda _: function(*arguments), [None], label="fitting")[0]

@@ -5,18 +5,17 @@ from collections.abc import Iterable
 from typing import Any, Self
 
 import numpy as np
-from scipy.cluster import hierarchy
 from sklearn.base import ClusterMixin
 
 from structsim.data.ragged import Array
 from structsim.engine.machine import require_memory
-from structsim.engine.workers import Workers
+from structsim.learn.agglomerative import LINKAGES, agglomerate
 from structsim.learn.divisive import divide
 from structsim.learn.estimator import MeasureEstimator
+from structsim.learn.threads import interruptible
 from structsim.measures.base import Measure
 from structsim.messages import check_choice
 
-LINKAGES = ("single", "complete", "average", "centroid", "ward")
 # Newick reads a bare underscore as a space.
 _PLAIN_NAME = re.compile(r"[^\s()\[\]':;,_]+")
 
@@ -36,13 +35,13 @@ class Tree(ClusterMixin, MeasureEstimator):  # type: ignore[misc]
         self._check_cluster_count(self.n_clusters)
         distances, self.linkage_ = self._training_matrix(X), np.empty((0, 4))
         if len(distances) > 1:
-            [self.linkage_] = Workers(1, False).map(self._grow, [distances], label="clustering")
+            self.linkage_ = interruptible(1e-8 * distances.size, self._grow, distances)
         self.labels_ = cut(self.linkage_, self.n_clusters)
         return self
 
     def predict(self, X: Any) -> Array:
         """The cluster of the nearest training item."""
-        positions = self._nearest(X, 1)[0][:, 0]
+        positions = self._nearest(X)[0][:, 0]
         return np.asarray(self.labels_[positions])
 
     def newick(self, names: Iterable[Any] | None = None) -> str:
@@ -76,10 +75,9 @@ class AgglomerativeClustering(Tree):
         return super().fit(X)
 
     def _grow(self, distances: Array) -> Array:
-        require_memory(distances.nbytes, f"a tree of {len(distances):,} items", "use fewer")
-        # SciPy would copy a matrix that is a view, on top of its two triangles.
-        triangle = np.concatenate([row[item + 1 :] for item, row in enumerate(distances)])
-        return np.asarray(hierarchy.linkage(triangle, self.linkage))
+        if not self._owns_matrix and self.linkage != "single":
+            require_memory(distances.nbytes, f"a tree of {len(distances):,} items", "use fewer")
+        return agglomerate(distances, self.linkage, self._owns_matrix)
 
 
 class DivisiveClustering(Tree):
@@ -101,9 +99,9 @@ class DivisiveClustering(Tree):
 def cut(linkage: Array, clusters: int) -> Array:
     """Undo the last joins. The clusters are numbered by their first items."""
     items = len(linkage) + 1
-    roots = np.arange(2 * items - 1)
+    roots, (first, second) = list(range(2 * items - 1)), linkage[:, :2].T.astype(int).tolist()
     for step in range(items - clusters - 1, -1, -1):
-        roots[linkage[step, :2].astype(int)] = roots[items + step]
+        roots[first[step]] = roots[second[step]] = roots[items + step]
     _, firsts, labels = np.unique(roots[:items], return_index=True, return_inverse=True)
     return np.asarray(firsts.argsort().argsort()[labels])
 

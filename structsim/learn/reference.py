@@ -1,0 +1,199 @@
+"""A model's items, with whatever one prediction can leave ready for the next."""
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from structsim.data.ragged import Array
+from structsim.engine.contract import Comparison, Stored, Window
+from structsim.engine.database import Database
+from structsim.engine.search import close_pairs, nearest, nearest_columns
+from structsim.engine.sinks import MatrixSink, matrix_for
+from structsim.engine.tiles import MOST_ROWS, run_tiles
+from structsim.engine.verbs import report_rounding
+from structsim.engine.workers import Workers
+from structsim.learn.exact_map import ExactMap, compares_by_counts, cosine_scales, own_sums
+from structsim.learn.threads import limit_library_threads
+from structsim.measures.derived import Complement, KernelDistance, Normalized
+from structsim.measures.feature.counts import Counts
+from structsim.measures.string.spectrum import Spectrum
+from structsim.messages import silenced
+
+# For more new items than this, the engine's layouts repay the time to build them.
+_FEW = 16
+# Beyond this, a spectrum compares a part of the features at a time, to save memory.
+_MOST_LETTERS = 2**24
+_CELLS_PER_BAND = 2**17
+_BAND_SECONDS = 0.1
+_CELLS_PER_BLOCK = 2**25
+
+
+def own_values(measure: Any, items: Any, workers: Workers) -> Array:
+    """Each item's value with itself."""
+    if not len(items):
+        return np.zeros(0)
+    with silenced():
+        return np.asarray(measure.compare(items, None, workers).self_values(workers)[0])
+
+
+def weighted(rows: Array, weights: Array) -> Array:
+    """Unlike BLAS, this gives a row the same sum in any batch."""
+    return np.asarray(np.einsum("ij,j...->i...", rows, weights))
+
+
+class Reference:
+    """Threads may share it: at worst, two work out the same thing."""
+
+    def __init__(self, measure: Any, items: Any, threads: int | None) -> None:
+        self.measure, self.items, self.threads = measure, items, threads
+        self._workers, self._base = Workers(threads), measure
+        self._wrappers: list[Any] = []
+        while isinstance(self._base, Normalized | KernelDistance | Complement):
+            self._wrappers.insert(0, self._base)
+            self._base = self._base.measure
+        self._is_cosine = bool(self._wrappers) and not self._base.is_normalized
+        # The latest weights of items, and the weights of features that they come to.
+        self._primal: tuple[Array, Array] | None = None
+
+    def rows(self, new: Any, dtype: Any = None) -> Array:
+        if not (len(new) and len(self.items)):
+            return np.zeros((len(new), len(self.items)), dtype)
+        return self._fill(self._compare(new), len(new), dtype)
+
+    def reduced(self, new: Any, reduce: Callable[[Array], Array]) -> Array:
+        """``reduce(rows(new))``, a few rows at a time."""
+        count, columns = len(new), len(self.items)
+        if count * columns <= _CELLS_PER_BAND:
+            return reduce(self.rows(new))
+        comparison = self._compare(new)
+        height = max(_CELLS_PER_BAND // columns, MOST_ROWS // 3)
+        is_cheap = height * columns * comparison.seconds_per_pair < _BAND_SECONDS
+        if is_cheap and count >= height * self._workers.threads:
+
+            def band(top: int) -> Array:
+                rows = slice(top, min(top + height, count))
+                return reduce(comparison.tile(rows, slice(0, columns)))
+
+            with limit_library_threads(1):
+                parts = self._workers.map(band, range(0, count, height), label="comparing")
+        else:
+            height = _CELLS_PER_BLOCK // columns + 1
+            parts = [
+                reduce(self._fill(Window(comparison, top, 0), min(height, count - top)))
+                for top in range(0, count, height)
+            ]
+        return np.concatenate(parts)
+
+    def weighted_sums(self, new: Any, weights: Array) -> Array:
+        """``rows(new) @ weights``, for a similarity."""
+        if len(weights) != len(self.items):
+            raise ValueError("the model's weights do not fit its items: fit it again")
+        if not (len(new) and len(self.items)):
+            return np.zeros((len(new), *weights.shape[1:]))
+        if not self._base.is_normalized and self._can_count(new) and self._map is not None:
+            counts = self._count(new)
+            sums = self._map.vectors(counts) @ self._feature_weights(weights)
+            return self._scaled(sums, lambda: own_sums(self._base, counts))
+        sums = None
+        if weights.ndim == 1:
+            sums = self._base.weighted_sum(
+                new, self.items, lambda: self._scaled(weights, lambda: self._own), self._workers
+            )
+        if sums is None:
+            return self.reduced(new, lambda rows: weighted(rows, weights))
+        return self._scaled(sums, lambda: own_values(self._base, new, self._workers))
+
+    def nearest(self, new: Any, k: int) -> tuple[Array, Array]:
+        # A database prunes by the Jaccard family, and for other counts indexes them every time.
+        is_few = 0 < len(new) <= _FEW and self._is_cosine and self._can_count(new)
+        if is_few and self.measure.bounded() is self.measure:
+            return nearest_columns(self.rows(new), k, self.measure.is_distance, self._workers)
+        return nearest(self.measure, new, self._database, k=k, threads=self.threads)
+
+    def close_pairs(self, new: Any, threshold: float) -> Any:
+        database = self._database
+        return close_pairs(self.measure, new, database, threshold=threshold, threads=self.threads)
+
+    def _fill(self, comparison: Comparison, count: int, dtype: Any = None) -> Array:
+        shape = (count, len(self.items))
+        matrix = matrix_for(None, shape, dtype)
+        run_tiles(comparison, shape, False, MatrixSink(matrix, False), self._workers)
+        report_rounding(matrix, comparison.largest_count)
+        return matrix
+
+    def _compare(self, new: Any) -> Comparison:
+        comparison: Comparison
+        if self._can_count(new):
+            comparison = self._base.matched(self._product(self._count(new)), self._workers)
+        else:
+            comparison = self._base.compare(new, self.items, self._workers)
+            if self._is_cosine and len(new) <= _FEW < len(self.items):
+                own = own_values(self._base, new, self._workers)
+                comparison = _WithOwnValues(comparison, (own, self._own))
+        for wrapper in self._wrappers:
+            comparison = wrapper.derive(comparison, new, self.items, self._workers)
+        return comparison
+
+    def _product(self, counts: Counts) -> Comparison:
+        if len(counts) > _FEW or self._map is None:
+            both = Counts.concatenate([counts, self._counts])
+            return self._base.product(both, len(counts), self._workers)  # type: ignore[no-any-return]
+        sums = (self._map.vectors(counts) @ self._holders).toarray()
+        return Stored(sums, (own_sums(self._base, counts), self._own))
+
+    def _can_count(self, new: Any) -> bool:
+        if type(self._base) is Spectrum:
+            return len(new.values) + len(self.items.values) <= _MOST_LETTERS
+        return compares_by_counts(self._base)
+
+    def _count(self, new: Any) -> Counts:
+        self._base.check_items(new, self.items)
+        return self._base.counts_of(new, self._workers)  # type: ignore[no-any-return]
+
+    def _scaled(self, values: Array, own: Callable[[], Array]) -> Array:
+        """Each item's values over its norm, if the measure is a cosine."""
+        return (values.T * cosine_scales(own())).T if self._is_cosine else values
+
+    def _feature_weights(self, weights: Array) -> Array:
+        primal = self._primal
+        if primal is None or not np.array_equal(primal[0], weights):
+            assert self._map is not None
+            scaled = self._scaled(weights, lambda: self._own)
+            primal = self._primal = weights.copy(), self._map.vectors(self._counts).T @ scaled
+        return primal[1]
+
+    @cached_property
+    def _counts(self) -> Counts:
+        with silenced():  # fitting has said it all
+            return self._base.counts_of(self.items, self._workers)  # type: ignore[no-any-return]
+
+    @cached_property
+    def _map(self) -> ExactMap | None:
+        return ExactMap.of(self._base, self._counts)
+
+    @cached_property
+    def _holders(self) -> Any:
+        """An inverted index: for each of the map's columns, the items' values in it."""
+        assert self._map is not None
+        return self._map.vectors(self._counts).T.tocsr()
+
+    @cached_property
+    def _own(self) -> Array:
+        if self._can_count(self.items.part(slice(0, 0))):
+            return own_sums(self._base, self._counts)
+        return own_values(self._base, self.items, self._workers)
+
+    @cached_property
+    def _database(self) -> Database:
+        return Database(self.measure, self.items, threads=self.threads)
+
+
+class _WithOwnValues(Window):
+    def __init__(self, comparison: Comparison, own: tuple[Array, Array]) -> None:
+        super().__init__(comparison, 0, 0)
+        self._own = own
+
+    def self_values(self, workers: Workers) -> tuple[Array, Array]:
+        return self._own
