@@ -13,6 +13,9 @@ from structsim.learn.growing import NOISE, Graph, Listed, Marked, grow_clusters
 from structsim.measures.base import Measure
 from structsim.messages import check_integer, check_number
 
+# For so few items, a matrix is quicker than a search.
+_MOST_FOR_MATRIX = 60
+
 
 class Grown(ClusterMixin, MeasureEstimator):  # type: ignore[misc]
     takes_distances = True
@@ -25,13 +28,17 @@ class Grown(ClusterMixin, MeasureEstimator):  # type: ignore[misc]
     def _neighbourhoods(self, X: Any) -> Graph:
         threshold = self._limits()[0]
         self._remember(X)
-        if self.items_ is None:
-            near = self._training_matrix(X) <= threshold
+        if self.items_ is None or self.n_items_ <= _MOST_FOR_MATRIX:
+            near = self._are_near(self._training_matrix(X), threshold)
             np.fill_diagonal(near, False)
             return Marked(near)
         measure = self.compared(self.measure_)
         pairs = close_pairs(measure, self.items_, threshold=threshold, threads=self.threads)
         return Listed(pairs.indptr, pairs.indices)
+
+    def _are_near(self, values: Array, threshold: float) -> Array:
+        is_distance = self.items_ is None or self.compared(self.measure_).is_distance
+        return values <= threshold if is_distance else values >= threshold
 
     def fit(self, X: Any, y: Any = None) -> Self:
         graph = self._neighbourhoods(X)
@@ -47,8 +54,7 @@ class Grown(ClusterMixin, MeasureEstimator):  # type: ignore[misc]
         if not len(self.core_sample_indices_):
             return np.full(len(self._new_items(X)), NOISE)
         positions, values = (found[:, 0] for found in self._nearest(X))
-        is_distance = self.items_ is None or self.compared(self.measure_).is_distance
-        near = values <= self._limits()[0] if is_distance else values >= self._limits()[0]
+        near = self._are_near(values, self._limits()[0])
         return np.where(near, self.labels_[self.core_sample_indices_[positions]], NOISE)
 
 
@@ -102,4 +108,6 @@ class ConnectedComponents(Grown):
 
     def _limits(self) -> tuple[float, int]:
         check_number("threshold", self.threshold)
+        if np.isnan(self.threshold):
+            raise ValueError("threshold must be a number, not NaN")
         return self.threshold, 1

@@ -4,12 +4,16 @@ import warnings
 from collections.abc import Callable
 
 import numpy as np
+from scipy.linalg import lapack
 from sklearn.exceptions import ConvergenceWarning
 
 from structsim.data.ragged import Array
 from structsim.learn.factoring import greatest_eigenpairs
 
-_SPARE_VECTORS = 3
+_Random = np.random.RandomState | np.random.Generator
+_STEPS_PER_CHECK = 3
+# With fewer rows, a check for convergence costs more than a step.
+_FEWEST_TO_CHECK_ALWAYS = 3000
 _STEPS_PER_RESTART = 25
 _MOST_RESTARTS = 60
 
@@ -19,15 +23,17 @@ def leading_eigenpairs(
     size: int,
     count: int,
     tolerance: float,
-    random: np.random.RandomState,
+    random: _Random,
+    spare: int = 3,
 ) -> tuple[Array, Array]:
     """The ``count`` largest eigenvalues, largest first, and their vectors as rows.
 
     ``multiply(rows)`` is ``rows @ matrix``. This is block Lanczos: a block costs little more than
     one vector, since both read the matrix once, and it finds every copy of a repeated eigenvalue,
-    as a disconnected graph has and one vector at a time can miss.
+    as a disconnected graph has and one vector at a time can miss. The ``spare`` vectors
+    help where the next eigenvalues lie close.
     """
-    width = count + _SPARE_VECTORS
+    width = count + spare
     steps = min(_STEPS_PER_RESTART, size // (2 * width))
     if steps < 4:
         return greatest_eigenpairs(multiply(np.eye(size)), min(count, size))
@@ -40,8 +46,10 @@ def leading_eigenpairs(
             basis[new] = _orthonormal(block, basis[: new.start], random)
             images[new] = multiply(basis[new])
             projected[new, :used] = images[new] @ basis[:used].T
-            values, mixtures = np.linalg.eigh(projected[:used, :used])
-            values, mixtures = values[::-1][:width], mixtures.T[::-1][:width]
+            if (steps - used // width) % _STEPS_PER_CHECK and size < _FEWEST_TO_CHECK_ALWAYS:
+                block = images[new]
+                continue
+            values, mixtures = greatest_eigenpairs(projected[:used, :used].T, width)
             vectors = mixtures @ basis[:used]
             block = mixtures @ images[:used] - values[:, None] * vectors
             if np.linalg.norm(block[:count], axis=1).max() <= tolerance * abs(values[0]):
@@ -52,11 +60,11 @@ def leading_eigenpairs(
     return values[:count], vectors[:count]
 
 
-def _orthonormal(block: Array, basis: Array, random: np.random.RandomState) -> Array:
+def _orthonormal(block: Array, basis: Array, random: _Random) -> Array:
     """Orthonormal rows that span what ``block`` adds to ``basis``."""
     for _ in range(2):
         block = block - (block @ basis.T) @ basis
-        squares, rotation = np.linalg.eigh(block @ block.T)
+        squares, rotation, _ = lapack.dsyevd(block @ block.T)
         block = rotation.T @ block
         # A direction that has converged leaves only rounding behind.
         spent = squares <= 1e-14 * squares[-1]

@@ -3,17 +3,17 @@
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import clone, is_classifier
+from sklearn.base import clone
 from sklearn.preprocessing import FunctionTransformer
-from sklearn.utils import check_random_state, get_tags
+from sklearn.utils import get_tags
 from sklearn.utils.metaestimators import available_if
-from sklearn.utils.validation import check_is_fitted
 
 from structsim.data.ragged import Array
 from structsim.data.vectors import Vectors
 from structsim.learn.embedding import FeatureTransformer, KernelPCA
 from structsim.learn.estimator import MeasureEstimator, check_cluster_count
 from structsim.learn.kernel_maps import KernelMap, Nystroem
+from structsim.learn.lloyd import draw_seeds
 from structsim.learn.threads import limit_library_threads
 from structsim.measures.base import Measure
 from structsim.measures.derived import Normalized
@@ -69,29 +69,29 @@ class OnEmbedding(MeasureEstimator):
         """The first half of ``fit``, which returns the training items' vectors."""
         check_choice("embedding", self.embedding, EMBEDDINGS)
         self._remember(X)
-        is_supervised = get_tags(self.estimator).target_tags.required
-        self.target_ = self._target(y, is_classifier(self.estimator)) if is_supervised else None
+        tags = get_tags(self.estimator)
+        are_classes = tags.estimator_type == "classifier"
+        self.target_ = self._target(y, are_classes) if tags.target_tags.required else None
         is_fixed = isinstance(self.random_state, int | np.integer)
-        drawn = check_random_state(self.random_state).randint(2**31 - 1)
-        self.seed_ = int(self.random_state if is_fixed else drawn)
-        self.transformer_ = self._transformer()
+        self.seed_ = int(self.random_state if is_fixed else draw_seeds(self.random_state, 1)[0])
+        self.transformer_ = self._transformer(tags.input_tags.sparse)
         if self.embedding != "pca":
             return self.transformer_.fit_transform(self.items_)
         with self.transformer_.knowing(self._known_matrix):
             return self.transformer_.fit_transform(X if self.items_ is None else self.items_)
 
-    def _transformer(self) -> Any:
+    def _transformer(self, takes_sparse: bool) -> Any:
         measure = self.measure_
         if self.embedding == "pca":
             return KernelPCA(measure, self.n_components, threads=self.threads)
         if self.embedding == "kernel":
-            kind = KernelMap if get_tags(self.estimator).input_tags.sparse else Nystroem
+            kind = KernelMap if takes_sparse else Nystroem
             return kind(measure, self.n_components, random_state=self.seed_, threads=self.threads)
         if self.embedding == "coordinates":
             return FunctionTransformer(_coordinates)
         if isinstance(measure, Normalized) and getattr(measure.measure, "match", "dot") != "dot":
             measure = measure.measure  # no scaled counts give such a cosine
-        most = None if get_tags(self.estimator).input_tags.sparse else self.n_components
+        most = None if takes_sparse else self.n_components
         return FeatureTransformer(measure, max_features=most, threads=self.threads)
 
     def fit_estimator(self, vectors: Any) -> Self:
@@ -115,7 +115,7 @@ class OnEmbedding(MeasureEstimator):
         return np.asarray(self.estimator_.classes_)
 
     def _apply(self, method: str, X: Any, *more: Any) -> Any:
-        check_is_fitted(self, "estimator_")
+        self._check_fitted("estimator_")
         with limit_library_threads(self.threads):
             return getattr(self.estimator_, method)(self.transformer_.transform(X), *more)
 

@@ -4,13 +4,13 @@ from typing import Any, Self
 
 import numpy as np
 from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
-from sklearn.utils.validation import check_is_fitted
 
 from structsim.data.ragged import Array
 from structsim.engine.workers import Workers
 from structsim.learn.eigen import leading_eigenpairs
 from structsim.learn.estimator import MeasureEstimator, is_precomputed
 from structsim.learn.factoring import greatest_eigenpairs
+from structsim.learn.repair import centred
 from structsim.learn.symmetric import off_diagonal_product
 from structsim.learn.threads import limit_library_threads
 from structsim.measures.base import Measure
@@ -18,7 +18,7 @@ from structsim.measures.feature.export import Columns, features
 from structsim.messages import check_integer
 
 # With this many items for each component, multiplying by the matrix beats reducing all of it.
-_ITEMS_PER_COMPONENT = 80
+_ITEMS_PER_COMPONENT = 45
 
 
 class KernelPCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, MeasureEstimator):  # type: ignore[misc]
@@ -60,7 +60,7 @@ class KernelPCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, MeasureEstima
         return np.asarray(vectors.T * signs * roots)
 
     def _components(self, gram: Array, count: int) -> tuple[Array, Array]:
-        if len(gram) > _ITEMS_PER_COMPONENT * (count + 3):
+        if len(gram) > _ITEMS_PER_COMPONENT * (count + 4):
             diagonal, workers = gram.diagonal().copy(), Workers(self.threads, False)
 
             def centred_product(rows: Array) -> Array:
@@ -69,18 +69,16 @@ class KernelPCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, MeasureEstima
                 return np.asarray(product - product.mean(axis=1, keepdims=True))
 
             return leading_eigenpairs(
-                centred_product, len(gram), count, 1e-10, np.random.RandomState(0)
+                centred_product, len(gram), count, 1e-10, np.random.default_rng(0), spare=1
             )
-        centred = np.subtract(gram, self.means_, out=gram if self._owns_matrix else None)
-        centred -= (self.means_ - self.means_.mean())[:, None]
-        return greatest_eigenpairs(centred, count)
+        return greatest_eigenpairs(centred(gram, self.means_, self._owns_matrix), count)
 
     @property
     def _n_features_out(self) -> int:
         return len(self.eigenvalues_)
 
     def transform(self, X: Any) -> Array:
-        check_is_fitted(self, "weights_")
+        self._check_fitted("weights_")
         return self._reduced_rows(X, lambda rows: (rows - self.means_) @ self.weights_)
 
 
@@ -126,9 +124,9 @@ class FeatureTransformer(TransformerMixin, MeasureEstimator):  # type: ignore[mi
         return counts if self.kept_ is None else counts[:, self.kept_].toarray()
 
     def get_feature_names_out(self, input_features: Any = None) -> Array:
-        check_is_fitted(self, "columns_")
+        self._check_fitted("columns_")
         return np.array(self.columns_[np.s_[:] if self.kept_ is None else self.kept_], object)
 
     def transform(self, X: Any) -> Any:
-        check_is_fitted(self, "columns_")
+        self._check_fitted("columns_")
         return self._chosen(features(self.measure_, X, self.columns_, threads=self.threads).counts)

@@ -87,9 +87,11 @@ class MeasureEstimator(BaseEstimator):  # type: ignore[misc]
         for name in arguments.keys() - {"self"}:
             setattr(self, name, arguments[name])
 
-    def _check_fitted(self) -> None:
-        if not hasattr(self, last := (self.stored or ("n_items_",))[-1]):
-            check_is_fitted(self, last)
+    def _check_fitted(self, name: str | None = None) -> None:
+        """``name`` is the attribute that fitting sets last."""
+        name = name or (self.stored or ("n_items_",))[-1]
+        if not hasattr(self, name):
+            check_is_fitted(self, name)
 
     def _remember(self, X: Any) -> None:
         """Take in the training items, or their matrix, without comparing anything yet."""
@@ -158,8 +160,8 @@ class MeasureEstimator(BaseEstimator):  # type: ignore[misc]
             return new, None
         new, items = collect_both(self.measure_, new, self.items_)
         measure, ready = self._ready or (None, None)
-        is_current = measure is self.measure_ and ready and ready.threads == self.threads
-        if not (is_current and ready and ready.items is items):
+        is_stale = ready is None or ready.items is not items or ready.threads != self.threads
+        if is_stale or measure is not self.measure_:
             ready = Reference(self.compared(self.measure_), items, self.threads)
             self._ready = self.measure_, ready
         return new, ready

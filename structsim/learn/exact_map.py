@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from structsim.compiled.jit import jit
 from structsim.data.ragged import Array, offsets_of
 from structsim.measures.base import Measure
 from structsim.measures.feature.counts import Counts
@@ -36,10 +37,14 @@ class ExactMap:
         np.maximum.at(most, counts.columns, counts.values)
         used = np.flatnonzero(most)
         used = used[np.argsort(counts.ids[used])]
-        self._ids = counts.ids[used]
-        # Where each feature's columns start.
-        self._firsts = offsets_of(most[used].astype(np.int64)) if take_minimum else None
-        self._width = len(used) if self._firsts is None else int(self._firsts[-1])
+        self._ids, self._take_minimum = counts.ids[used], take_minimum
+        # Where each feature's columns start. The last feature has none, and stands for the unseen.
+        widths = most[used].astype(np.int64) if take_minimum else np.ones(len(used), np.int64)
+        self._firsts = offsets_of(np.append(widths, 0))
+        self._widest = int(widths.max())
+        places = np.full(len(counts.ids), len(used))
+        places[used] = np.arange(len(used))
+        self._own = counts.ids, places
 
     @staticmethod
     def of(counter: FeatureMeasure[Any], counts: Counts) -> "ExactMap | None":
@@ -53,25 +58,45 @@ class ExactMap:
         return ExactMap(counts, take_minimum)
 
     def vectors(self, counts: Counts) -> Any:
-        places = np.searchsorted(self._ids, counts.ids).clip(max=len(self._ids) - 1)
-        kept = np.flatnonzero((self._ids[places] == counts.ids)[counts.columns])
-        values, columns = counts.values[kept].astype(float), places[counts.columns[kept]]
-        offsets = np.searchsorted(kept, counts.offsets)
-        if self._firsts is not None:
-            values, columns, offsets = _in_ones(values, columns, offsets, self._firsts)
+        entries = (counts.offsets, counts.columns, counts.values.astype(float))
+        layout = (self._places(counts.ids), self._firsts, self._take_minimum)
+        room = int(np.ceil(entries[2]).clip(max=self._widest).sum())
+        columns, values, offsets = np.empty(room, np.int64), np.empty(room), counts.offsets.copy()
+        size, width = _spell_out(entries, *layout, offsets, columns, values), int(self._firsts[-1])
         # scikit-learn's linear models take only 32-bit indices.
-        index = np.int32 if max(len(values), self._width) < 2**31 else np.int64
-        arrays = (values, columns.astype(index), offsets.astype(index))
-        return sparse.csr_array(arrays, (len(counts), self._width))
+        index = np.int32 if max(size, width) < 2**31 else np.int64
+        arrays = (values[:size], columns[:size].astype(index), offsets.astype(index))
+        return sparse.csr_array(arrays, (len(counts), width))
+
+    def _places(self, ids: Array) -> Array:
+        if ids is self._own[0]:
+            return self._own[1]
+        order, places = np.argsort(ids), np.empty(len(ids), np.int64)
+        # A search for keys in order stays in cache.
+        places[order] = np.searchsorted(self._ids, ids[order])
+        return np.where(self._ids.take(places, mode="clip") == ids, places, len(self._ids))
 
 
-def _in_ones(
-    values: Array, features: Array, offsets: Array, firsts: Array
-) -> tuple[Array, Array, Array]:
-    """Ones beyond a feature's columns would meet nothing, and are left out."""
-    lefts = firsts[features]
-    repeats = np.minimum(np.ceil(values), firsts[features + 1] - lefts).astype(np.int64)
-    starts = offsets_of(repeats)
-    steps = np.arange(starts[-1]) - np.repeat(starts[:-1], repeats)
-    ones = np.minimum(np.repeat(values, repeats) - steps, 1)
-    return ones, np.repeat(lefts, repeats) + steps, starts[offsets]
+@jit
+def _spell_out(
+    entries: Any,
+    places: Array,
+    firsts: Array,
+    take_minimum: bool,
+    new_offsets: Array,
+    columns: Array,
+    values: Array,
+) -> int:
+    """What lies beyond a feature's columns would meet nothing, and is left out."""
+    (offsets, features, counts), size = entries, 0
+    new_offsets[0] = 0
+    for row in range(len(offsets) - 1):
+        for entry in range(offsets[row], offsets[row + 1]):
+            place, left = places[features[entry]], counts[entry]
+            for column in range(firsts[place], firsts[place + 1]):
+                if left <= 0:
+                    break
+                columns[size], values[size] = column, min(left, 1.0) if take_minimum else left
+                size, left = size + 1, left - 1
+        new_offsets[row + 1] = size
+    return size

@@ -1,6 +1,7 @@
 """Why a kernel model decides as it does."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -47,9 +48,9 @@ def explain(model: Any, X: Any, *, of: Any = None, against: Any = None) -> list[
     """
 
     def run(decision: _Decision, items: Any) -> list[Explanation]:
-        return explanations(decision.total, items, decision.intercept, decision.of)
+        return explanations(_pruned(decision.total), items, decision.intercept, decision.of)
 
-    return _by_decision(model, _items(model, X), of, against, run)
+    return _by_decision(model, X, of, against, run)
 
 
 def letter_effects(
@@ -66,14 +67,16 @@ def letter_effects(
     """
 
     def run(decision: _Decision, items: Any) -> list[LetterEffects]:
-        letters, effects = effects_of_changes(decision.total, items)
+        check_changeable(items)
+        # Text changes to the letters of the sum's items, which must be the same for every class.
+        total = decision.total if items.alphabet == "text" else _pruned(decision.total)
+        letters, effects = effects_of_changes(total, items)
         return [
             LetterEffects(name, decision.of, letters, own)
             for name, own in zip(items.ids, effects, strict=True)
         ]
 
-    check_changeable(strings := _items(model, X))
-    return _by_decision(model, strings, of, against, run)
+    return _by_decision(model, X, of, against, run)
 
 
 def feature_weights(
@@ -90,7 +93,7 @@ def feature_weights(
     check_explainable(model)
     if of is None and has_many_classes(model):
         raise ValueError(f"each of the {len(model.classes_)} classes has its own weights: pass of=")
-    return ranked_weights(_decision(model, of, against).total, top)
+    return ranked_weights(_pruned(_decision(model, model.items_, of, against).total), top)
 
 
 def check_explainable(model: Any) -> None:
@@ -108,40 +111,43 @@ def has_many_classes(model: Any) -> bool:
     return isinstance(model, Classifier | LinearSVM) and len(model.classes_) > 2
 
 
-def _items(model: Any, X: Any) -> Any:
-    check_explainable(model)
-    return model._new_items(X)
-
-
 def _by_decision(
-    model: Any, items: Any, of: Any, against: Any, run: Callable[[_Decision, Any], list[Result]]
+    model: Any, X: Any, of: Any, against: Any, run: Callable[[_Decision, Any], list[Result]]
 ) -> list[Result]:
+    check_explainable(model)
+    # As in predicting, cleaning or masking that the new items ask for reaches the model's too.
+    items, reference = model._against(X)
     if not len(items):
         return []
     if of is not None or against is not None or not has_many_classes(model):
-        return run(_decision(model, of, against), items)
-    # In runs, since predicting among several classes takes a matrix.
-    runs = np.array_split(np.arange(len(items)), len(items) * len(model.items_) // 2**24 + 1)
+        return run(_decision(model, reference.items, of, against), items)
     with silenced():
-        predicted = np.concatenate([model.predict(items[some]) for some in runs])
+        predicted = model.predict(items)
     results: dict[int, Result] = {}
     for label in np.unique(predicted).tolist():
         chosen = np.flatnonzero(predicted == label)
-        found = run(_decision(model, label, None), items[chosen])
+        found = run(_decision(model, reference.items, label, None), items[chosen])
         results.update(zip(chosen.tolist(), found, strict=True))
     return [results[item] for item in range(len(items))]
 
 
-def _decision(model: Any, of: Any, against: Any) -> _Decision:
+def _decision(model: Any, items: Any, of: Any, against: Any) -> _Decision:
     if isinstance(model, Classifier | LinearSVM):
         weights, intercept, of = _class_decision(model, of, against)
     elif of is not None or against is not None:
         raise ValueError("the model has no classes to choose from: name none")
     else:
         weights, intercept = np.ravel(model.dual_coef_), np.ravel(model.intercept_)[0]
-    items = model.items_ if weights.all() else model.items_[weights != 0]
-    total = WeightedSum(model.measure_, items, weights[weights != 0], Workers(model.threads))
+    total = WeightedSum(model.measure_, items, weights, Workers(model.threads))
     return _Decision(total, float(intercept), of)
+
+
+def _pruned(total: WeightedSum) -> WeightedSum:
+    """Without the items whose weight is 0."""
+    if total.weights.all():
+        return total
+    used = total.weights != 0
+    return replace(total, references=total.references[used], weights=total.weights[used])
 
 
 def _class_decision(model: Any, of: Any, against: Any) -> tuple[Array, float, Any]:
@@ -173,9 +179,10 @@ def _against_the_rest(model: LinearSVM, own: int, rival: int | None) -> tuple[Ar
         raise ValueError("a class cannot be against itself: name another")
     if len(model.classes_) == 2:
         return model.dual_coef_ * (2 * own - 1), model.intercept_ * (2 * own - 1)
-    signs = 1.0 * (np.arange(len(model.classes_)) == own) - (
-        np.arange(len(model.classes_)) == rival
-    )
+    signs = np.zeros(len(model.classes_))
+    signs[own] = 1
+    if rival is not None:
+        signs[rival] = -1
     return model.dual_coef_ @ signs, model.intercept_ @ signs
 
 

@@ -88,7 +88,7 @@ def eigenpairs(matrix: Array) -> tuple[Array, Array]:
 
 
 def greatest_eigenpairs(matrix: Array, count: int) -> tuple[Array, Array]:
-    """From the greatest, with the vectors as rows."""
+    """From the greatest, with the vectors as rows. Only the upper triangle is read."""
     size, found = len(matrix), np.zeros(1, np.intc)
     values, vectors = np.empty(size), np.empty((count, size))
     wanted = (0.0, 0.0, size - count + 1, size, 0.0)
@@ -98,7 +98,7 @@ def greatest_eigenpairs(matrix: Array, count: int) -> tuple[Array, Array]:
     if _lapack("dsyevr", 2 * size**3, *problem, *wanted, *results, *room) and found[0] == count:
         return values[:count][::-1], vectors[::-1]
     # Bisection can come back with too few when many eigenvalues are equal.
-    values, vectors = eigenpairs(matrix)
+    values, vectors = eigenpairs(matrix.T)
     return values[::-1][:count], vectors.T[::-1][:count]
 
 

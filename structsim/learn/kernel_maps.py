@@ -22,6 +22,8 @@ LANDMARKS = 4096
 _CELLS_AT_ONCE = 2**25
 # Smaller directions would magnify the rounding of float32.
 _SMALLEST_EIGENVALUE = 1e-7
+# Sums of many such values stay within float32.
+_LARGEST = 1e30
 
 
 class Nystroem(TransformerMixin, MeasureEstimator):  # type: ignore[misc]
@@ -63,6 +65,8 @@ class Nystroem(TransformerMixin, MeasureEstimator):  # type: ignore[misc]
             self._keep(np.sort(order[:count]))
         with limit_library_threads(self.threads):
             gram = self._training_matrix(None)
+            if largest := max(gram.max(), -gram.min()):
+                self._check_range(1 / _LARGEST < largest < _LARGEST)
             weights = (_by_pivoting if self.measure_.is_psd else _by_eigenvectors)(gram)
         if not weights.size:
             raise ValueError(f"{self.measure_!r} finds nothing in these items: choose another")
@@ -70,18 +74,25 @@ class Nystroem(TransformerMixin, MeasureEstimator):  # type: ignore[misc]
         return self
 
     def transform(self, X: Any) -> Any:
+        self._check_fitted("weights_")
         (items, reference), (landmarks, width) = self._against(X), self.weights_.shape
         assert reference is not None
         what = f"{len(items):,} vectors of {width:,} numbers"
         require_memory(4 * len(items) * width, what, "use fewer landmarks")
         vectors = np.empty((len(items), width), np.float32)
         for rows in batches(np.full(len(items), landmarks), _CELLS_AT_ONCE):
-            values = reference.rows(
-                items if len(items) == rows.stop - rows.start else items[rows], "f4"
-            )
+            is_all = rows.stop - rows.start == len(items)
+            values = reference.rows(items if is_all else items[rows], np.float32)
             with limit_library_threads(self.threads):
                 product(values, self.weights_, vectors[rows])
+            self._check_range(np.isfinite(vectors[rows]).all())
         return vectors
+
+    def _check_range(self, fits: Any) -> None:
+        if not fits:
+            raise ValueError(
+                f"the values of {self.measure_!r} are beyond the range of float32: normalise it"
+            )
 
 
 def _by_eigenvectors(gram: Array) -> Array:

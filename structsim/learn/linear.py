@@ -142,29 +142,37 @@ class LinearRidge(RegressorMixin, Mapped):  # type: ignore[misc]
         return self._fit(self._target(y, are_classes=False).astype(float))
 
     def solve(self, vectors: Any, target: Array, shared: dict[Any, Any]) -> Linear:
+        # In units of the largest deviation, since the vectors may be float32.
         centred = target - target.mean()
+        unit = np.abs(centred).max() or 1.0
         if isinstance(vectors, np.ndarray):
-            if "normal" not in shared:
-                shared["normal"] = (
-                    product(vectors.T, vectors),
-                    centred.astype(vectors.dtype) @ vectors,
-                )
-            products, right = shared["normal"]
-            factor = cholesky(products, self.alpha, in_place=False)
-            if factor is None:
-                raise InfeasibleError(
-                    "alpha is lost in the kernel's rounding: normalise the kernel, or raise alpha"
-                )
-            weights = solve_cholesky(factor, right)
-            errors = centred - vectors @ weights.astype(vectors.dtype)
-            return Linear(weights, target.mean(), errors / self.alpha)
-
-        def multiply(duals: Array) -> Array:
-            return np.asarray(vectors @ (vectors.T @ duals) + self.alpha * duals)
-
-        system = LinearOperator((len(target),) * 2, multiply, dtype=float)
-        duals, failed = cg(system, centred, rtol=1e-7, maxiter=5000)
-        return Linear(vectors.T @ duals, target.mean(), duals, not failed)
+            weights, duals, converged = self._by_factoring(vectors, centred / unit, shared)
+        else:
+            weights, duals, converged = self._by_iterating(vectors, centred / unit)
+        return Linear(weights * unit, target.mean(), duals * unit, converged)
 
     def predict(self, X: Any) -> Array:
         return self._decisions(X)
+
+    def _by_factoring(
+        self, vectors: Array, target: Array, shared: dict[Any, Any]
+    ) -> tuple[Array, Array, bool]:
+        if "normal" not in shared:
+            shared["normal"] = product(vectors.T, vectors), target.astype(vectors.dtype) @ vectors
+        products, right = shared["normal"]
+        if (factor := cholesky(products, self.alpha, in_place=False)) is None:
+            raise InfeasibleError(
+                "alpha is lost in the kernel's rounding: normalise the kernel, or raise alpha"
+            )
+        weights = solve_cholesky(factor, right)
+        return weights, (target - vectors @ weights.astype(vectors.dtype)) / self.alpha, True
+
+    def _by_iterating(self, vectors: Any, target: Array) -> tuple[Array, Array, bool]:
+        transposed = vectors.T
+
+        def multiply(duals: Array) -> Array:
+            return np.asarray(vectors @ (transposed @ duals) + self.alpha * duals)
+
+        system = LinearOperator((len(target),) * 2, multiply, dtype=float)
+        duals, failed = cg(system, target, rtol=1e-7, maxiter=5000)
+        return transposed @ duals, duals, not failed

@@ -1,5 +1,6 @@
 """k-medoids and k-medians."""
 
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -12,6 +13,7 @@ from structsim.engine.search import nearest
 from structsim.engine.workers import Workers
 from structsim.learn.estimator import MeasureEstimator, check_cluster_count
 from structsim.learn.lloyd import ManhattanSpace, draw_seeds, fill_empty, spread_out
+from structsim.learn.pam import find_medoids
 from structsim.measures.base import Measure
 from structsim.measures.vector.distances import Manhattan
 from structsim.measures.vector.folding import Absolutes, fold_pairs
@@ -44,25 +46,16 @@ class KMedoids(ClusterMixin, MeasureEstimator):  # type: ignore[misc]
         self._take(locals())
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        import kmedoids
-
         check_integer("n_init", self.n_init, 1)
         check_integer("max_iter", self.max_iter, 1)
         self._remember(X)
         self._check_cluster_count(self.n_clusters)
         distances = self._training_matrix(X)
-
-        def run(seed: int) -> Any:
-            random = np.random.default_rng(seed)
-            start = random.choice(len(distances), self.n_clusters, replace=False)
-            # Its transpose is the same matrix, in the order in which the library reads it.
-            return kmedoids.fasterpam(distances.T, start, self.max_iter, n_cpu=1)
-
         seeds = draw_seeds(self.random_state, self.n_init)
-        runs = Workers(self.threads).map(
-            run, seeds, label="clustering", seconds=2e-9 * len(seeds) * distances.size
-        )
-        medoids = np.sort(min(runs, key=lambda result: result.loss).medoids).astype(np.int64)
+        run = partial(find_medoids, distances, self.n_clusters, self.max_iter)
+        seconds = 2e-9 * len(seeds) * distances.size
+        runs = Workers(self.threads).map(run, seeds, label="clustering", seconds=seconds)
+        medoids = np.sort(min(runs, key=lambda run: run[0])[1])
         to_medoids = distances[medoids]
         self._keep(medoids)
         self.medoid_indices_, self.inertia_ = medoids, float(to_medoids.min(axis=0).sum())

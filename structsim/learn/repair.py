@@ -18,6 +18,7 @@ _SAMPLE_SIZE = 512
 _MOST_ITEMS_IN_FULL = 2000
 _DIRECTIONS = 400
 _POWER_STEPS = 4
+_STRIP = 64
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,15 @@ class Repair:
         changed: Array = (rows @ self.directions.T * self.factors) @ self.directions
         changed += self.own * rows
         return changed
+
+
+def centred(gram: Array, means: Array, in_place: bool) -> Array:
+    """With the items' mean at the origin of feature space, and as symmetric as it was."""
+    result, shifts = gram if in_place else np.empty_like(gram), means - means.mean() / 2
+    for top in range(0, len(gram), _STRIP):
+        rows = slice(top, top + _STRIP)
+        np.subtract(gram[rows], shifts[rows, None] + shifts, out=result[rows])
+    return result
 
 
 def repaired(gram: Array, method: str) -> tuple[Array, Repair]:

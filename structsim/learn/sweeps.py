@@ -73,22 +73,24 @@ def _machine(
     model: Any, setting: Settings, task: Task, gram: Any, target: Array, rows: Any, shared: Any
 ) -> Prediction:
     """Without the estimator's checks and copies, which cost more than a small problem."""
-    machine = shared.get("machine") or shared.setdefault("machine", copy.copy(model))
+    if not shared:
+        shared["machine"] = copy.copy(model)
+    machine = shared["machine"]
     vars(machine).update(setting)
     if not isinstance(task, Classification):
         found = machine.solve(gram, target)
         return Prediction(found.decisions(rows), None, found.converged)
-    # Once no weight comes near C, a larger C changes nothing.
-    key = repr(setting | {"C": None}) if type(machine) is SVC and not machine.class_weight else None
-    if key in shared and shared[key][0] <= machine.C < np.inf:
-        return shared[key][1]  # type: ignore[no-any-return]
     if "classes" not in shared:
         machine.classes_, shared["classes"] = task.classes, np.flatnonzero(np.bincount(target))
-    known = shared["classes"]
-    found = machine.solve(gram, target)
+    # Once no weight comes near C, a larger C changes nothing.
+    can_repeat = type(machine) is SVC and not machine.class_weight and np.inf > machine.C
+    key = repr(setting | {"C": None})
+    if can_repeat and key in shared and shared[key][0] <= machine.C:
+        return shared[key][1]  # type: ignore[no-any-return]
+    known, found = shared["classes"], machine.solve(gram, target)
     prediction = task.spread(known, *machine.winners(found.decisions(rows), len(known)))
     if not found.converged:
         return prediction._replace(converged=False)
-    if key and 2 * np.abs(found.dual_coef).max(initial=0) < machine.C:
+    if can_repeat and 2 * np.abs(found.dual_coef).max(initial=0) < machine.C:
         shared[key] = machine.C, prediction
     return prediction

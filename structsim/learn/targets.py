@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from structsim.data.collection import UNUSABLE, first_unusable
 from structsim.data.ragged import Array
 from structsim.messages import counted, quoted
 
@@ -87,6 +88,8 @@ def check_numbers(target: Array) -> None:
             f"regression needs numbers, and the target holds the text {quoted(example)}: "
             "correct or blank such cells"
         )
+    if (item := first_unusable(target)) is not None:
+        raise ValueError(f"the target of item {item} is {UNUSABLE}: scale the targets down")
 
 
 def infer_task(target: Array) -> str:

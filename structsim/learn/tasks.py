@@ -25,6 +25,7 @@ class Task(ABC):
     score_names: Sequence[str]
     # What tuning maximises, unless the user says otherwise.
     merits: Sequence[str]
+    _group_folds: Any
 
     def splits(self, items: Array, folds: int, seed: Any, groups: Array | None) -> list[Split]:
         """Folds of these positions: fewer if the items are too few, and none if not even two."""
@@ -32,14 +33,16 @@ class Task(ABC):
         folds = min(folds, self._most_folds(target), len(items if own is None else np.unique(own)))
         if folds < 2:
             return []
-        name = "Stratified" * (self.name == "classification") + "Group" * (own is not None)
-        options = {"shuffle": True, "random_state": seed}
-        if own is not None:
+        random = check_random_state(seed)
+        if own is None:
+            numbers = self._deal(target, folds, random)
+            splits = [(items[numbers != fold], items[numbers == fold]) for fold in range(folds)]
+        else:
             # scikit-learn's own shuffling of groups gives up on even folds.
             names, own = np.unique(own, return_inverse=True)
-            own, options = check_random_state(seed).permutation(len(names))[own], {}
-        splitter = getattr(model_selection, f"{name}KFold")(folds, **options)
-        splits = [(items[a], items[b]) for a, b in splitter.split(items, target, own)]
+            own = random.permutation(len(names))[own]
+            parts = self._group_folds(folds).split(items, target, own)
+            splits = [(items[known], items[new]) for known, new in parts]
         return [split for split in splits if len(split[1]) and self.can_learn(split[0])]
 
     def as_given(self, target: Array) -> Array:
@@ -50,6 +53,10 @@ class Task(ABC):
 
     @abstractmethod
     def _most_folds(self, target: Array) -> int: ...
+
+    @abstractmethod
+    def _deal(self, target: Array, folds: int, random: np.random.RandomState) -> Array:
+        """Each item's fold. They are scikit-learn's, whose checks take longer than a small fit."""
 
     @abstractmethod
     def scores(self, items: Array, prediction: Prediction, weights: Array | None = None) -> Any:
@@ -71,6 +78,7 @@ class Task(ABC):
 class Classification(Task):
     name = "classification"
     score_names = scores.CLASSIFICATION
+    _group_folds = model_selection.StratifiedGroupKFold
 
     def __init__(self, target: Array, training: int, positive: Any = None) -> None:
         targets.check_classes(target[:training])
@@ -104,6 +112,14 @@ class Classification(Task):
     def _most_folds(self, target: Array) -> int:
         """The two largest classes are in every fold, so each can be learnt from and scored."""
         return int(np.sort(np.bincount(target, minlength=2))[-2])
+
+    def _deal(self, target: Array, folds: int, random: np.random.RandomState) -> Array:
+        numbers, dealt = np.empty(len(target), int), 0
+        for own in dict.fromkeys(target.tolist()):
+            members = np.flatnonzero(target == own)
+            hands = np.sort(np.arange(dealt, dealt := dealt + len(members)) % folds)
+            numbers[members] = random.permutation(hands)
+        return numbers
 
     def can_learn(self, items: Array) -> bool:
         return bool((self.target[items] != self.target[items[:1]]).any())
@@ -146,6 +162,7 @@ class Classification(Task):
 class Regression(Task):
     name = "regression"
     score_names, merits = scores.REGRESSION, ("rmse",)
+    _group_folds = model_selection.GroupKFold
 
     def __init__(self, target: Array, training: int) -> None:
         targets.check_numbers(target)
@@ -157,6 +174,11 @@ class Regression(Task):
 
     def _most_folds(self, target: Array) -> int:
         return len(target) // 2
+
+    def _deal(self, target: Array, folds: int, random: np.random.RandomState) -> Array:
+        numbers = np.empty(len(target), int)
+        numbers[random.permutation(len(target))] = np.sort(np.arange(len(target)) % folds)
+        return numbers
 
     def scores(self, items: Array, prediction: Prediction, weights: Array | None = None) -> Any:
         if weights is None:  # while tuning, when only these items' targets may count

@@ -4,12 +4,10 @@ from typing import Any, Self
 
 import numpy as np
 from sklearn.base import TransformerMixin
-from sklearn.preprocessing import KernelCenterer
-from sklearn.utils.validation import check_is_fitted
 
 from structsim.data.ragged import Array
 from structsim.learn.estimator import MeasureEstimator
-from structsim.learn.repair import REPAIRS, repaired
+from structsim.learn.repair import REPAIRS, Repair, centred, repaired
 from structsim.learn.threads import limit_library_threads
 from structsim.measures.base import Measure
 from structsim.messages import check_choice, check_flag
@@ -44,7 +42,8 @@ class GramTransformer(TransformerMixin, MeasureEstimator):  # type: ignore[misc]
             self.fit_transform(X)
         else:
             self._remember(X)
-            self.changes_: list[Any] = []
+            self.means_: Array | None = None
+            self.repair_: Repair | None = None
         return self
 
     def fit_transform(self, X: Any, y: Any = None) -> Array:
@@ -52,28 +51,28 @@ class GramTransformer(TransformerMixin, MeasureEstimator):  # type: ignore[misc]
         if self.repair is not None:
             check_choice("repair", self.repair, REPAIRS)
         self._remember(X)
-        gram, changes = self._training_matrix(X), []
+        gram, repair = self._training_matrix(X), None
+        self.means_ = None
         if self.center:
-            changes.append(KernelCenterer().set_output(transform="default").fit(gram).transform)
-            gram = changes[0](gram)
-            gram = (gram + gram.T) / 2  # far from the origin, it rounds unevenly
+            self.means_ = gram.mean(axis=0)
+            gram = centred(gram, self.means_, self._owns_matrix)
         if self.repair is not None:
             with limit_library_threads(self.threads):
                 gram, repair = repaired(gram, self.repair)
-            changes.append(repair)
-        self.changes_ = changes
+        self.repair_ = repair
         return gram
 
     def get_feature_names_out(self, input_features: Any = None) -> Array:
         """The training items' ids, which name the columns."""
-        check_is_fitted(self, "changes_")
+        self._check_fitted("repair_")
         if self.items_ is None:
             return np.arange(self.n_items_).astype(str)
         return np.array(self.items_.ids)
 
     def transform(self, X: Any) -> Array:
-        check_is_fitted(self, "changes_")
+        self._check_fitted("repair_")
         rows = self._new_rows(X)
-        for change in self.changes_ if len(rows) else ():
-            rows = change(rows)
-        return rows
+        if self.means_ is not None:
+            rows = np.subtract(rows, self.means_, out=None if self.items_ is None else rows)
+            rows -= rows.mean(axis=1, keepdims=True)
+        return rows if self.repair_ is None else self.repair_(rows)

@@ -91,6 +91,21 @@ def test_one_of_many_classes_stands_against_one_rival_or_all():
         learn.feature_weights(model)
 
 
+def test_text_changes_to_the_same_letters_whatever_the_class():
+    model = learn.SVC(ss.Spectrum(1)).fit(["aa", "bb", "cc"], [0, 1, 2])
+    [changes] = learn.letter_effects(model, ["a"], of=0, against=1)
+    decisions = model.pair_decisions(["a", "b", "c"])[:, 0]
+    assert changes.letters == "abc"
+    assert_allclose(changes.effects[0], decisions - decisions[0])
+
+
+def test_cleaning_that_new_molecules_ask_for_is_explained_as_it_is_predicted():
+    salts = ["CC(=O)[O-].[Na+]", "CCN.Cl", "CCO"]
+    model = learn.KernelRidge(ss.Morgan()).fit(salts, [1, 2, 3])
+    clean = ss.Molecules(salts, strip_salts=True)
+    assert_allclose(totals(learn.explain(model, clean)), model.predict(clean))
+
+
 def test_what_cannot_be_explained_says_the_way_out():
     classes = NUMBERS > 0
     model = learn.SVC(KERNEL).fit(WORDS, classes)

@@ -1,0 +1,64 @@
+"""The compiled routines under the estimators, against libraries and definitions."""
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy.cluster import hierarchy
+from scipy.spatial.distance import pdist, squareform
+from sklearn.model_selection import KFold, StratifiedKFold
+
+import structsim as ss
+from structsim import learn
+from structsim.engine.workers import Workers
+from structsim.learn import symmetric
+from structsim.learn.tasks import Classification, Regression
+
+
+def tied_distances(seed):
+    random = np.random.default_rng(seed)
+    return pdist(0.1 * random.integers(seed % 4 + 1, size=(random.integers(4, 40), 3)))
+
+
+@pytest.mark.parametrize("linkage", ["single", "complete", "average", "ward"])
+def test_a_tree_breaks_ties_as_scipy_does_and_leaves_the_matrix_alone(linkage):
+    model = learn.AgglomerativeClustering("precomputed", linkage=linkage)
+    for distances in map(tied_distances, range(20)):
+        found = model.fit(matrix := squareform(distances)).linkage_
+        assert_allclose(found, hierarchy.linkage(distances, linkage))
+        assert_array_equal(matrix, squareform(distances))
+
+
+@pytest.mark.parametrize("clusters", [1, 2, 4])
+def test_no_swap_improves_the_medoids(clusters):
+    for matrix in (squareform(tied_distances(seed)) for seed in range(12)):
+        model = learn.KMedoids("precomputed", clusters, n_init=1, random_state=0).fit(matrix)
+        for leaving in range(clusters):
+            others = matrix[np.delete(model.medoid_indices_, leaving)].min(axis=0, initial=np.inf)
+            assert np.minimum(matrix, others).sum(axis=1).min() >= model.inertia_ - 1e-9
+
+
+@pytest.mark.parametrize("size", [1, 4, 11, 12, 13, 70])
+def test_the_symmetric_product_leaves_out_the_diagonal(size, monkeypatch):
+    monkeypatch.setattr(symmetric, "_CELLS_PER_PART", 100)
+    matrix, vectors = np.random.default_rng(0).normal(size=(2, size, size))
+    matrix += matrix.T
+    found = symmetric.off_diagonal_product(vectors[:2], matrix, Workers(2))
+    assert_allclose(found, vectors[:2] @ (matrix - np.diag(matrix.diagonal())), atol=1e-12)
+
+
+@pytest.mark.parametrize(("groups", "copies"), [(40, 1), (6, 60), (360, 1)])
+def test_pca_finds_every_copy_of_a_repeated_eigenvalue(groups, copies):
+    model = learn.KernelPCA(ss.Linear(), 3).fit(np.eye(groups).repeat(copies, axis=0))
+    assert_allclose(model.eigenvalues_, [copies] * 3)
+
+
+@pytest.mark.filterwarnings("ignore:The least populated class")
+@pytest.mark.parametrize(
+    ("kind", "splitter"), [(Classification, StratifiedKFold), (Regression, KFold)]
+)
+def test_folds_are_scikit_learns(kind, splitter):
+    for seed in range(8):
+        target = np.random.default_rng(seed).choice(4, 53, p=[0.05, 0.4, 0.15, 0.4])
+        found = kind(target, 53).splits(np.arange(53), 5, seed, None)
+        expected = splitter(5, shuffle=True, random_state=seed).split(target, target)
+        assert_array_equal(*([np.concatenate(pair) for pair in own] for own in (found, expected)))
