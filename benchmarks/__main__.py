@@ -11,7 +11,16 @@ from threadpoolctl import threadpool_limits
 from benchmarks.harness import THREADS, measure
 
 GROUPS = ["graphs", "kernels", "paths", "strings", "sequences", "sets", "molecules"]
-GROUPS += ["series", "alignments", "vectors", "clustering", "tuning", "files", "search"]
+GROUPS += [
+    "series",
+    "alignments",
+    "vectors",
+    "clustering",
+    "estimators",
+    "tuning",
+    "files",
+    "search",
+]
 
 
 def main():
