@@ -121,7 +121,9 @@ class FactoredAffinity(Affinity):
 
     def components(self) -> Array:
         if isinstance(self._vectors, np.ndarray):
-            return np.where(self._linked, 0, np.cumsum(~self._linked)) - (not self._linked.any())
+            # The linked items count as one component, and each of the others as its own.
+            numbers = np.where(self._linked, 0, np.cumsum(~self._linked))
+            return np.asarray(numbers - numbers.min())
         holds = sparse.block_array([[None, self._vectors], [self._vectors.T, None]])
         found = connected_components(holds, directed=False)[1][: len(self._own)]
         return np.unique(found, return_inverse=True)[1]

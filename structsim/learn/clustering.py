@@ -107,8 +107,8 @@ def cluster(
     names = np.unique(model.labels_[model.labels_ >= 0])
     medoids = np.full(names.max(initial=-1) + 1, -1)
     medoids[names] = model.core_sample_indices_ if isinstance(model, Butina) else fit.medoids
-    mixture = getattr(model, "estimator_", None)
-    chances = mixture.predict_proba(space.vectors) if hasattr(mixture, "predict_proba") else None  # type: ignore[union-attr]
+    mixture: Any = getattr(model, "estimator_", None)
+    chances = mixture.predict_proba(space.vectors) if hasattr(mixture, "predict_proba") else None
     return Clustering(model.labels_, medoids, widths, model, merits, chances)
 
 

@@ -11,9 +11,13 @@ from sklearn.utils.metaestimators import available_if
 from structsim.data.ragged import Array
 from structsim.data.vectors import Vectors
 from structsim.learn.embedding import FeatureTransformer, KernelPCA
-from structsim.learn.estimator import MeasureEstimator, check_cluster_count
+from structsim.learn.estimator import (
+    InfeasibleError,
+    MeasureEstimator,
+    check_cluster_count,
+    draw_seeds,
+)
 from structsim.learn.kernel_maps import KernelMap, Nystroem
-from structsim.learn.lloyd import draw_seeds
 from structsim.learn.threads import limit_library_threads
 from structsim.measures.base import Measure
 from structsim.measures.derived import Normalized
@@ -104,7 +108,15 @@ class OnEmbedding(MeasureEstimator):
                 params.get("n_clusters", params.get("n_components", 1)), self.n_items_
             )
         with limit_library_threads(self.threads):
-            self.estimator_ = estimator.fit(vectors, self.target_)
+            try:
+                self.estimator_ = estimator.fit(vectors, self.target_)
+            except IndexError as error:  # how a discriminant fails on these
+                if type(estimator).__name__ != "LinearDiscriminantAnalysis":
+                    raise
+                raise InfeasibleError(
+                    "the items do not vary within their classes, which a discriminant needs: "
+                    "choose another model or measure"
+                ) from error
             if self.target_ is None:
                 has_labels = hasattr(estimator, "labels_")
                 self.labels_ = estimator.labels_ if has_labels else estimator.predict(vectors)

@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 from sklearn.base import BaseEstimator
+from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
 from structsim.data.ragged import Array
@@ -35,6 +36,16 @@ def is_precomputed(measure: Measure | str) -> bool:
             f"measure must be a measure object or 'precomputed', not {quoted(measure)}"
         )
     return isinstance(measure, str)
+
+
+def length_of(X: Any) -> int:
+    """A sparse matrix has no ``len``."""
+    return int(X.shape[0] if hasattr(X, "shape") else len(X))
+
+
+def draw_seeds(random_state: Any, starts: int) -> Array:
+    """They are drawn before the starts are run, so that the threads do not change the result."""
+    return np.asarray(check_random_state(random_state).randint(2**31 - 1, size=starts))
 
 
 class MeasureEstimator(BaseEstimator):  # type: ignore[misc]
@@ -103,7 +114,7 @@ class MeasureEstimator(BaseEstimator):  # type: ignore[misc]
         self.items_: Any = None
         self._columns = self._ready = None
         if is_precomputed(self.measure):
-            self.n_items_: int = X.shape[0] if hasattr(X, "shape") else len(X)
+            self.n_items_: int = length_of(X)
             return
         self.compared(measure)
         self.items_ = measure.collect(X)
@@ -175,12 +186,12 @@ class MeasureEstimator(BaseEstimator):  # type: ignore[misc]
         new, reference = self._against(X)
         return reduce(new) if reference is None else reference.reduced(new, reduce)
 
-    def _weighted_rows(self, X: Any, weights: Array) -> Array:
+    def _weighted_rows(self, X: Any, weights: Array, rows: Array | None = None) -> Array:
         """``_new_rows(X) @ weights``, and the same for a row in any batch."""
         new, reference = self._against(X)
         if reference is None:
             return weighted(new, weights)
-        return reference.weighted_sums(new, weights)
+        return reference.weighted_sums(new, weights, rows)
 
     def _nearest(self, X: Any, k: int = 1) -> tuple[Array, Array]:
         """The kept items that are most like each new one, and their values."""

@@ -11,7 +11,8 @@ from sklearn.utils import check_random_state
 from structsim.data.ragged import Array
 from structsim.engine.workers import Workers
 from structsim.learn.estimator import InfeasibleError
-from structsim.learn.problem import Problem, cluster_groups
+from structsim.learn.grouping import by_cluster
+from structsim.learn.problem import Problem
 from structsim.learn.results import Evaluation, summarize
 from structsim.learn.search import quiet_folds
 from structsim.learn.solver import NOT_CONVERGED
@@ -79,7 +80,7 @@ def evaluate(
     if not all(prediction.converged for prediction in predictions):
         warnings.warn(f"a chosen SVM {NOT_CONVERGED}", ConvergenceWarning, stacklevel=2)
     chosen = [winner.model_settings | winner.measure_settings for winner in winners]
-    units = grouped if test is None and grouped is not None else None
+    units = grouped if test is None else None
     return summarize(problem, outer, predictions, chosen, copies, units, bootstrap, random_state)
 
 
@@ -88,14 +89,9 @@ def compare(measures: Sequence[Measure], X: Any, y: Any = None, **options: Any) 
 
     So ``first.difference(second)`` is paired, and far narrower than their own intervals.
     """
-    if (
-        len(measures) > 1
-        and isinstance(options.get("groups"), str)
-        and options["groups"] == "cluster"
-    ):
-        options["groups"] = cluster_groups(
-            measures[0], measures[0].collect(X), options.get("threads")
-        )
+    groups = options.get("groups")
+    if len(measures) > 1 and isinstance(groups, str) and groups == "cluster":
+        options["groups"] = by_cluster(measures[0], X, options.get("threads"))
     return [evaluate(measure, X, y, **options) for measure in measures]
 
 

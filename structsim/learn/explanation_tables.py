@@ -59,14 +59,14 @@ def change_rows(model: Any, items: Collection, **classes: Any) -> Iterator[Row]:
 
 
 def _class_cell(model: Any, label: Any) -> Row:
-    return (label,) * hasattr(model, "classes_")
+    return (label,) if hasattr(model, "classes_") else ()
 
 
 def _keys(model: Any, items: Collection, found: Sequence[Any]) -> list[Row]:
     """The first cells of the header and of each item. Ids may repeat, so records are numbered."""
     skipped = [record.position for record in items.skipped]
     numbers = np.delete(np.arange(len(items) + len(skipped)) + 1, skipped).tolist()
-    keys = zip(
-        ["record", *numbers], ["id", *items.ids], ["class", *(f.of for f in found)], strict=True
-    )
-    return [(number, name, *_class_cell(model, label)) for number, name, label in keys]
+    keys = [("record", "id", *_class_cell(model, "class"))]
+    for number, name, one in zip(numbers, items.ids, found, strict=True):
+        keys.append((number, name, *_class_cell(model, one.of)))
+    return keys

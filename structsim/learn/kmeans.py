@@ -9,8 +9,8 @@ from sklearn.exceptions import ConvergenceWarning
 
 from structsim.data.ragged import Array
 from structsim.engine.workers import Workers
-from structsim.learn.estimator import MeasureEstimator
-from structsim.learn.lloyd import best_partition, draw_seeds
+from structsim.learn.estimator import MeasureEstimator, draw_seeds
+from structsim.learn.lloyd import best_partition
 from structsim.learn.reference import own_values
 from structsim.learn.repair import true_kernel
 from structsim.learn.threads import limit_library_threads
@@ -66,7 +66,8 @@ class KernelKMeans(ClusterMixin, MeasureEstimator):  # type: ignore[misc]
         self.centre_norms_ = best.centre_norms
         # Each centre as a mixture of the training items.
         self.centres_ = np.zeros((len(gram), self.n_clusters))
-        self.centres_[np.arange(len(gram)), best.labels] = 1 / np.bincount(best.labels)[best.labels]
+        shares = 1 / np.bincount(best.labels)
+        self.centres_[np.arange(len(gram)), best.labels] = shares[best.labels]
         if repair is not None:
             self.centres_ = repair(self.centres_.T).T
         return self
@@ -92,12 +93,9 @@ class KernelKMeans(ClusterMixin, MeasureEstimator):  # type: ignore[misc]
         if isinstance(self.init, str) and self.init == "k-means++":
             return None
         start = np.asarray(self.init)
-        bound = {(self.n_items_,): self.n_clusters, (self.n_clusters,): self.n_items_}
-        if (
-            start.dtype.kind not in "iu"
-            or not ((start >= 0) & (start < bound.get(start.shape, 0))).all()
-            or not start.size
-        ):
+        bounds = {(self.n_items_,): self.n_clusters, (self.n_clusters,): self.n_items_}
+        has_form = start.dtype.kind in "iu" and start.shape in bounds
+        if not (has_form and 0 <= start.min() <= start.max() < bounds[start.shape]):
             raise ValueError(
                 "init must be 'k-means++', the positions of n_clusters items, "
                 "or each item's starting cluster"

@@ -3,7 +3,6 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-from sklearn.utils import check_random_state
 
 from structsim.compiled.jit import inline, jit, method
 from structsim.data.ragged import Array
@@ -37,11 +36,6 @@ class ManhattanSpace(NamedTuple):
 
 
 _cost = method("cost")
-
-
-def draw_seeds(random_state: Any, starts: int) -> Array:
-    """They are drawn first, so that the result does not depend on the threads."""
-    return np.asarray(check_random_state(random_state).randint(2**31 - 1, size=starts))
 
 
 def best_partition(

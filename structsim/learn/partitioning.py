@@ -11,8 +11,8 @@ from structsim.data.ragged import Array
 from structsim.data.vectors import Vectors
 from structsim.engine.search import nearest
 from structsim.engine.workers import Workers
-from structsim.learn.estimator import MeasureEstimator, check_cluster_count
-from structsim.learn.lloyd import ManhattanSpace, draw_seeds, fill_empty, spread_out
+from structsim.learn.estimator import MeasureEstimator, check_cluster_count, draw_seeds
+from structsim.learn.lloyd import ManhattanSpace, fill_empty, spread_out
 from structsim.learn.pam import find_medoids
 from structsim.measures.base import Measure
 from structsim.measures.vector.distances import Manhattan

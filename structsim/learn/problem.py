@@ -5,28 +5,23 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
-from sklearn.base import clone, is_classifier, is_regressor
+from sklearn.base import clone
 from sklearn.model_selection import ParameterGrid
 
 from structsim.data.collection import Collection
-from structsim.data.molecules import Molecules
 from structsim.data.ragged import Array
 from structsim.engine.machine import require_memory
 from structsim.engine.matrices import block, checked_distances, checked_gram, checked_rows
 from structsim.engine.verbs import check_measure
 from structsim.engine.workers import Workers
-from structsim.learn import models, targets
+from structsim.learn import grouping, models, targets
 from structsim.learn.candidates import Candidate, candidates, needs_matrix
-from structsim.learn.estimator import MeasureEstimator, is_precomputed
+from structsim.learn.estimator import MeasureEstimator, is_precomputed, length_of
 from structsim.learn.linear import Mapped
 from structsim.learn.search import Search, quiet_folds
 from structsim.learn.tasks import Classification, Regression, Split, Task
 from structsim.measures.duplicates import first_copies
-from structsim.measures.lookup import Lookup
-from structsim.messages import check_choice, check_integer, counted, notify, silenced
-
-# Five for each of the usual ten folds, which leaves room to even them out.
-_CLUSTERS = 50
+from structsim.messages import check_choice, check_integer, counted, notify
 
 
 class Problem:
@@ -52,7 +47,7 @@ class Problem:
             X = measure.collect(X)
             test = test and (measure.collect(test[0], like=X), test[1])
         self.kept, target = _labelled(X, y)
-        self.size, self.all_items = len(target), _length(X)
+        self.size, self.all_items = len(target), length_of(X)
         self.new_kept = np.empty(0, int)
         if test is not None:
             self.new_kept, new_target = _labelled(*test)
@@ -71,7 +66,7 @@ class Problem:
             self.model, self.grid = clone(model).set_params(measure="precomputed"), {}
         else:
             if not isinstance(measure, str):
-                model = models.suited(model, task, embedding, self.size, self._copies())
+                model = models.suited(model, task, embedding, self.size, self._matrices())
             self.model, self.grid = models.supervised(model, task, embedding)
         self.model_name = model if isinstance(model, str) else type(model).__name__
         self.model.set_params(threads=1)
@@ -107,9 +102,8 @@ class Problem:
             if not values:
                 raise ValueError(f"the grid has no values for {key}: give some, or leave it out")
             is_models = key in known or f"estimator__{key}" in known
-            if key == "measure" or (
-                not is_models and (key == "C" or isinstance(self.measure, str))
-            ):
+            may_be_measures = key != "C" and not isinstance(self.measure, str)
+            if key == "measure" or not (is_models or may_be_measures):
                 raise ValueError(
                     f"the model {self.model_name} has no parameter {key!r} to tune: leave it out"
                 )
@@ -118,15 +112,14 @@ class Problem:
                     raise ValueError("more landmarks are only ever better: give one n_landmarks")
                 self.model.set_params(n_landmarks=values[0])
             elif is_models:
-                self.grid = {
-                    **self.grid,
-                    models.parameter_name(self.model, key, "the model"): values,
-                }
+                name = models.parameter_name(self.model, key, "the model")
+                self.grid = self.grid | {name: values}
             else:
                 self.measure_grid[key.removeprefix("measure__")] = values
         self.settings = list(ParameterGrid(self.grid))
-        for setting in self.settings if hasattr(self.model, "check") else ():
-            copy.copy(self.model).set_params(**setting).check()
+        if hasattr(self.model, "check"):
+            for setting in self.settings:
+                copy.copy(self.model).set_params(**setting).check()
 
     def copies(self) -> Array:
         if self.items is None:
@@ -138,31 +131,20 @@ class Problem:
             return None
         if isinstance(given, str):
             check_choice("groups", given, ("duplicates", "scaffold", "cluster"))
-            if given != "duplicates":
-                return self._scaffolds() if given == "scaffold" else self._clusters()
+            if given == "scaffold":
+                return grouping.by_scaffold(self.items)
+            if given == "cluster":
+                X = self.matrix[: self.size] if self.items is None else self.items
+                return grouping.by_cluster(self.measure, X, self.workers.threads)
             return (self.copies() if copies is None else copies)[: self.size]
         if len(given) != self.all_items:
             raise ValueError(
                 f"groups has {counted(len(given), 'value')} for {counted(self.all_items, 'item')}: "
                 "give one for each item"
             )
-        values = np.asarray(given, object)[self.kept]
-        numbers = np.unique(values.astype(str), return_inverse=True)[1]
-        # An item with no group is its own.
-        return np.where(targets.blanks(values), self.size + np.arange(self.size), numbers)
+        return grouping.by_value(np.asarray(given, object)[self.kept])
 
-    def _scaffolds(self) -> Array:
-        if not isinstance(self.items, Molecules):
-            raise ValueError("only molecules have scaffolds: split by cluster instead")
-        return np.unique(self.items.scaffolds(), return_inverse=True)[1]
-
-    def _clusters(self) -> Array:
-        threads = self.workers.threads
-        if self.items is not None:
-            return cluster_groups(self.measure, self.items, threads)
-        return cluster_groups(self.measure, self.matrix[: self.size], threads)
-
-    def _copies(self) -> float:
+    def _matrices(self) -> float:
         """How many matrices' worth of memory tuning takes."""
         threads = self.workers.threads
         return 1 + (0.5 * threads if len(self.new_kept) else 0.9 * min(threads, 10))
@@ -173,7 +155,7 @@ class Problem:
         if needs_matrix(self.model):
             size, threads = self.size, self.workers.threads
             require_memory(
-                int(8 * size * (size * self._copies() + len(self.new_kept))),
+                int(8 * size * (size * self._matrices() + len(self.new_kept))),
                 f"evaluating {size:,} items on {counted(threads, 'thread')}",
                 "use fewer threads, a sample of the items, or the model linear-svm or linear-ridge",
             )
@@ -192,20 +174,12 @@ class Problem:
         )
         has_choice = len(self.settings) * len(ParameterGrid(self.measure_grid)) > 1 or has_width
         with quiet_folds:
-            inner = [self.task.splits(part, folds, seed, groups) * has_choice for part, _ in outer]
+            inner = [
+                self.task.splits(part, folds, seed, groups) if has_choice else []
+                for part, _ in outer
+            ]
         merits = self.task.merits if scoring is None else (scoring,)
         return Search(self.task, outer, inner, self.settings, merits, self.workers)
-
-
-def cluster_groups(measure: Any, X: Any, threads: int | None) -> Array:
-    with silenced():
-        if is_precomputed(measure):
-            X = (measure := Lookup.of(X)).positions()
-        items = measure.collect(X)
-        params = {"random_state": 0, "threads": threads}
-        model = models.clusterer("kmeans", measure, items, params)
-        models.set_cluster_count(model, min(_CLUSTERS, len(items) // 4 + 1))
-        return np.asarray(model.fit(items).labels_)
 
 
 def _own_task(model: Any, task: str | None, embedding: str | None, target: Array) -> str | None:
@@ -218,9 +192,8 @@ def _own_task(model: Any, task: str | None, embedding: str | None, target: Array
             "model must be a name or one of structsim's estimators, which takes no embedding: "
             "wrap one of scikit-learn's in OnEmbedding"
         )
-    own = (
-        "classification" if is_classifier(model) else "regression" if is_regressor(model) else None
-    )
+    kind = model.__sklearn_tags__().estimator_type
+    own = {"classifier": "classification", "regressor": "regression"}.get(kind)
     if own is None or task not in (None, own):
         raise ValueError(
             f"a {type(model).__name__} is not for {task or 'targets'}: choose another model"
@@ -228,14 +201,10 @@ def _own_task(model: Any, task: str | None, embedding: str | None, target: Array
     return own
 
 
-def _length(X: Any) -> int:
-    return int(X.shape[0] if hasattr(X, "shape") else len(X))
-
-
 def _labelled(X: Any, given: Any) -> tuple[Array, Array]:
     """The positions of the items that have a target, and their targets."""
     own = X.target if isinstance(X, Collection) else None
-    target = targets.as_target(own if given is None else given, _length(X))
+    target = targets.as_target(own if given is None else given, length_of(X))
     kept = np.flatnonzero(~targets.blanks(target))
     if not len(kept):
         raise ValueError("no item has a target: fill some in, or choose another column")

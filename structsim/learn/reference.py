@@ -53,7 +53,8 @@ class Reference:
         while isinstance(self._base, Normalized | KernelDistance | Complement):
             self._wrappers.insert(0, self._base)
             self._base = self._base.measure
-        self._is_cosine = bool(self._wrappers) and not self._base.is_normalized
+        # Whether the wrappers, a cosine or a distance, need each item's value with itself.
+        self._uses_own = bool(self._wrappers) and not self._base.is_normalized
         # The latest weights of items, and the weights of features that they come to.
         self._primal: tuple[Array, Array] | None = None
 
@@ -86,8 +87,8 @@ class Reference:
             ]
         return np.concatenate(parts)
 
-    def weighted_sums(self, new: Any, weights: Array) -> Array:
-        """``rows(new) @ weights``, for a similarity."""
+    def weighted_sums(self, new: Any, weights: Array, rows: Array | None = None) -> Array:
+        """``rows(new) @ weights``, for a similarity. Known ``rows`` only save time."""
         if len(weights) != len(self.items):
             raise ValueError("the model's weights do not fit its items: fit it again")
         if not (len(new) and len(self.items)):
@@ -101,13 +102,15 @@ class Reference:
             sums = self._base.weighted_sum(
                 new, self.items, lambda: self._scaled(weights, lambda: self._own), self._workers
             )
-        if sums is None:
-            return self.reduced(new, lambda rows: weighted(rows, weights))
-        return self._scaled(sums, lambda: own_values(self._base, new, self._workers))
+        if sums is not None:
+            return self._scaled(sums, lambda: own_values(self._base, new, self._workers))
+        if rows is not None:
+            return weighted(rows, weights)
+        return self.reduced(new, lambda band: weighted(band, weights))
 
     def nearest(self, new: Any, k: int) -> tuple[Array, Array]:
         # A database prunes by the Jaccard family, and for other counts indexes them every time.
-        is_few = 0 < len(new) <= _FEW and self._is_cosine and self._can_count(new)
+        is_few = 0 < len(new) <= _FEW and self._uses_own and self._can_count(new)
         if is_few and self.measure.bounded() is self.measure:
             return nearest_columns(self.rows(new), k, self.measure.is_distance, self._workers)
         return nearest(self.measure, new, self._database, k=k, threads=self.threads)
@@ -129,7 +132,7 @@ class Reference:
             comparison = self._base.matched(self._product(self._count(new)), self._workers)
         else:
             comparison = self._base.compare(new, self.items, self._workers)
-            if self._is_cosine and len(new) <= _FEW < len(self.items):
+            if self._uses_own and len(new) <= _FEW < len(self.items):
                 own = own_values(self._base, new, self._workers)
                 comparison = _WithOwnValues(comparison, (own, self._own))
         for wrapper in self._wrappers:
@@ -154,7 +157,7 @@ class Reference:
 
     def _scaled(self, values: Array, own: Callable[[], Array]) -> Array:
         """Each item's values over its norm, if the measure is a cosine."""
-        return (values.T * cosine_scales(own())).T if self._is_cosine else values
+        return (values.T * cosine_scales(own())).T if self._uses_own else values
 
     def _feature_weights(self, weights: Array) -> Array:
         primal = self._primal

@@ -12,11 +12,11 @@ from structsim.engine.workers import Workers
 from structsim.learn import targets
 from structsim.learn.estimator import InfeasibleError, MeasureEstimator
 from structsim.learn.factoring import cholesky, eigenpairs, solve_cholesky
-from structsim.learn.reference import own_values, weighted
+from structsim.learn.reference import own_values
 from structsim.learn.repair import Repair, evenly_sampled, true_kernel
 from structsim.learn.threads import limit_library_threads
 from structsim.measures.base import Measure
-from structsim.messages import check_positive, is_auto
+from structsim.messages import check_positive, is_auto, silenced
 
 _MOST_ITEMS_FOR_NOISE = 1500
 
@@ -127,7 +127,8 @@ class GaussianProcessRegressor(_LeastSquares):
             return super().predict(X)
         X = X if self.measure == "precomputed" else self._new_items(X)
         rows, workers = self._new_rows(X), Workers(self.threads)
-        mean = weighted(rows, self.dual_coef_) + self.intercept_
+        with silenced():  # the rows have said it all
+            mean = self._weighted_rows(X, self.dual_coef_, rows) + self.intercept_
         with limit_library_threads(self.threads):
             if not hasattr(self, "factors_"):  # a model file does not hold them
                 gram, repair = true_kernel(self._training_matrix(None), self.measure_, True)

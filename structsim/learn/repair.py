@@ -1,4 +1,4 @@
-"""Make a true kernel of an indefinite matrix, in a way that carries over to new items."""
+"""Centre a matrix, or make a true kernel of it, in a way that carries over to new items."""
 
 from dataclasses import dataclass
 from typing import Any

@@ -1,6 +1,6 @@
 """Scores of predictions, under many weightings of the items at once, which the bootstrap needs."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -46,10 +46,9 @@ class ClassScores:
             return _ratio(
                 self._weights @ (self._truth == self._predicted), self._weights.sum(axis=1)
             )
-        is_binary = self._positive is not None and name != "balanced_accuracy"
-        classes: Any = [self._positive] if is_binary else np.unique(self._truth).tolist()
-        if is_binary:
-            return self._of_class(name, classes[0])
+        if self._positive is not None and name != "balanced_accuracy":
+            return self._of_class(name, self._positive)
+        classes = np.unique(self._truth).tolist()
         values = np.array([self._of_class(name, number) for number in classes])
         return _ratio(np.nansum(values, axis=0), np.isfinite(values).sum(axis=0))
 
@@ -94,7 +93,9 @@ class ClassScores:
 
 
 def decisions_for(decisions: Array, number: int) -> Array:
-    return decisions[:, number] if decisions.ndim == 2 else decisions if number else -decisions
+    if decisions.ndim == 2:
+        return decisions[:, number]
+    return decisions if number else -decisions
 
 
 class NumberScores:

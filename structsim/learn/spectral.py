@@ -18,9 +18,9 @@ from structsim.learn.affinity import (
     SparseAffinity,
     neighbour_graph,
 )
-from structsim.learn.estimator import MeasureEstimator
+from structsim.learn.estimator import MeasureEstimator, draw_seeds
 from structsim.learn.kernel_maps import KernelMap
-from structsim.learn.lloyd import best_partition, draw_seeds
+from structsim.learn.lloyd import best_partition
 from structsim.learn.threads import limit_library_threads
 from structsim.measures.base import Measure
 from structsim.messages import check_choice, check_integer, check_positive, counted, notify

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from scipy import sparse
 from sklearn.base import clone, is_classifier
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.linear_model import Ridge
 
 import structsim as ss
@@ -118,3 +119,8 @@ def test_degenerate_input_gives_finite_results_or_is_refused(estimator):
                     outcomes[size, name, number] = outcome(model, items, target)
     assert {case: how for case, how in outcomes.items() if how not in ("finite", "refused")} == {}
     assert "finite" in outcomes.values()
+
+
+def test_a_discriminant_refuses_items_that_do_not_vary():
+    with pytest.raises(ValueError, match="do not vary"):
+        learn.OnEmbedding(ss.Linear(), LinearDiscriminantAnalysis()).fit([[0]] * 4, [0, 0, 1, 1])
