@@ -4,6 +4,7 @@ numba's automatic vectoriser keeps a row of running values in memory; lanes keep
 They take ``+ - * / & | ^ << >>`` element by element, and LLVM maps them to whatever the CPU has.
 """
 
+import ctypes
 import math
 import operator
 from collections.abc import Callable
@@ -27,10 +28,10 @@ def lane_count(dtype: DTypeLike, registers: int) -> int:
 
 def aligned_zeros(shape: tuple[int, ...], dtype: DTypeLike = np.float64) -> NDArray[Any]:
     """Zeros that start on a cache line. A load that straddles two lines costs double."""
-    size = math.prod(shape) * np.dtype(dtype).itemsize
-    spare = np.zeros(size + 64, np.uint8)
-    start = -spare.__array_interface__["data"][0] % 64
-    return spare[start : start + size].view(dtype).reshape(shape)
+    spare = np.zeros(math.prod(shape) + 64, dtype)
+    return np.ndarray(
+        shape, dtype, spare, -ctypes.addressof(ctypes.c_char.from_buffer(spare.data)) % 64
+    )
 
 
 class _Lanes(types.Type):  # type: ignore[misc]
@@ -220,21 +221,22 @@ def rounded(_: Any, lanes: Any) -> Any:
     return lanes(lanes), lambda _, builder, __, args: _call(builder, "rint", args)
 
 
-def _define_operator(function: Callable[..., Any], instruction: str) -> None:
+def _define_operator(function: Callable[..., Any], on_whole: str = "", on_floats: str = "") -> None:
     def result_type(left: Any, right: Any) -> Any:
         return left if isinstance(left, _Lanes) and left == right else None
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return getattr(builder, instruction)(*arguments)
+        is_float = isinstance(signature.return_type.dtype, types.Float)
+        return getattr(builder, on_floats if is_float else on_whole)(*arguments)
 
     type_callable(function)(lambda _: result_type)
     lower_builtin(function, _Lanes, _Lanes)(emit)
 
 
-_define_operator(operator.add, "fadd")
-_define_operator(operator.sub, "fsub")
-_define_operator(operator.mul, "fmul")
-_define_operator(operator.truediv, "fdiv")
+_define_operator(operator.add, "add", "fadd")
+_define_operator(operator.sub, on_floats="fsub")
+_define_operator(operator.mul, on_floats="fmul")
+_define_operator(operator.truediv, on_floats="fdiv")
 _define_operator(operator.and_, "and_")
 _define_operator(operator.or_, "or_")
 _define_operator(operator.xor, "xor")

@@ -1,8 +1,11 @@
 """Labels and set elements: Python values, stored once each and hashed by content."""
 
+import contextlib
 import enum
 import hashlib
+import itertools
 import numbers
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Self
@@ -43,6 +46,8 @@ def _spelling(value: Any) -> str:
 
 def content_hash(value: Any) -> int:
     """A 64-bit id. A whole number is its own id, so that bit 3 of a vector is the element 3."""
+    if type(value) is str:
+        return _digest(repr(value))
     if type(value) is not int:
         text = _spelling(value)
         if not text.removeprefix("-").isdecimal():
@@ -52,7 +57,7 @@ def content_hash(value: Any) -> int:
 
 
 def _digest(text: str) -> int:
-    digest = hashlib.blake2b(text.encode(errors="surrogatepass"), digest_size=8).digest()
+    digest = hashlib.blake2b(text.encode("utf-8", "surrogatepass"), digest_size=8).digest()
     return int.from_bytes(digest, "little")
 
 
@@ -77,13 +82,11 @@ class Labels:
     @classmethod
     def of(cls, labels: Sequence[Any]) -> Self:
         try:
-            distinct = list(dict.fromkeys(labels))
+            codes, distinct = _numbered(labels)
         except TypeError:
             labels = [_hashable(label) for label in labels]
             _hash_all(labels, labels)
-            distinct = list(dict.fromkeys(labels))
-        code_of = dict(zip(distinct, range(len(distinct)), strict=True))
-        codes = np.fromiter(map(code_of.__getitem__, labels), np.uint32, len(labels))
+            codes, distinct = _numbered(labels)
         return cls(codes, distinct, _hash_all(distinct, labels))
 
     @classmethod
@@ -102,7 +105,15 @@ class Labels:
         return [self.values[code] for code in self.codes.tolist()]
 
 
+def _numbered(labels: Sequence[Any]) -> tuple[Array, list[Any]]:
+    code_of: dict[Any, int] = defaultdict(itertools.count().__next__)
+    return np.fromiter(map(code_of.__getitem__, labels), np.uint32, len(labels)), list(code_of)
+
+
 def _hash_all(values: Sequence[Any], labels: Sequence[Any]) -> Array:
+    if set(map(type, values)) == {int}:
+        with contextlib.suppress(OverflowError):
+            return np.fromiter(values, np.int64, len(values)).view(np.uint64)
     hashes = []
     for value in values:
         try:

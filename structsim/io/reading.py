@@ -1,7 +1,8 @@
 """``read``: choose a file's reader."""
 
+import contextlib
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -13,16 +14,18 @@ from structsim.io import (
     arrays,
     columns,
     edge_lists,
+    fasta,
     folders,
     graphs,
     matrices,
+    matrix_tables,
     numeric,
     parts,
-    sequences,
     several,
     sniffing,
-    table,
+    tabular,
     tu,
+    tu_files,
 )
 from structsim.io.joining import join_targets
 from structsim.io.records import Request
@@ -78,7 +81,8 @@ def read(
     if targets is not None:
         paths.append(existing(targets))
         second = _table(replace(request, path=paths[-1]))
-        request.found.append(join_targets(items, second, target, task == "classification"))
+        with _naming(paths[-1]):
+            request.found.append(join_targets(items, second, target, task == "classification"))
         items.task = task
     items.origin = Origin(
         tuple(path.resolve() for path in paths), tuple(dict.fromkeys(request.found))
@@ -97,13 +101,29 @@ def _check_kind(request: Request, items: Collection) -> None:
 
 
 def _table(request: Request) -> Table:
-    if ending_of(request.path) in table.SPREADSHEETS:
-        return Table.of_spreadsheet(request)
+    if ending_of(request.path) in tabular.SPREADSHEETS:
+        return tabular.of_spreadsheet(request)
     is_table = ending_of(request.path) == ".csv"
-    return Table.of_text(read_text(request.path), request.path.name, spaced=not is_table)
+    return tabular.of_text(read_text(request.path), request.path.name, spaced=not is_table)
+
+
+@contextlib.contextmanager
+def _naming(path: Path) -> Iterator[None]:
+    """The collections, and other libraries, refuse data without knowing its file."""
+    try:
+        yield
+    except (ValueError, TypeError) as error:
+        if path.is_file() and path.name not in str(error):
+            error.args = (f"{path.name}: {error}",)
+        raise
 
 
 def _read_one(request: Request) -> Collection:
+    with _naming(request.path):
+        return _read_by_ending(request)
+
+
+def _read_by_ending(request: Request) -> Collection:
     path, kind, ending = request.path, request.kind, ending_of(request.path)
     if path.is_dir():
         return _read_folder(request)
@@ -112,7 +132,7 @@ def _read_one(request: Request) -> Collection:
             return _read_folder(replace(request, path=folder))
     if kind == "genomes":
         return _read_many(request, [path])
-    if tu.is_part(path):
+    if tu_files.is_part(path):
         return tu.read_folder(request)
     if ending in graphs.PARSERS or (kind == "graphs" and ending not in sniffing.TEXT_READERS):
         return graphs.read_graphs(request, [path])
@@ -120,8 +140,12 @@ def _read_one(request: Request) -> Collection:
         return matrices.read_matrix(request)
     if ending == ".npy":
         return arrays.read_npy(request)
-    if ending in table.SPREADSHEETS:
-        return _read_table(request, Table.of_spreadsheet(request))
+    if ending in tabular.SPREADSHEETS:
+        return _read_table(request, tabular.of_spreadsheet(request))
+    if ending in fasta.FASTA_ENDINGS:
+        return fasta.read_fasta(request)
+    if ending in fasta.FASTQ_ENDINGS:
+        return fasta.read_fastq(request)
     text = read_text(path)
     found = sniffing.reader_for(request, text)(request, text)
     return _read_table(request, found) if isinstance(found, Table) else found
@@ -131,7 +155,10 @@ def _read_table(request: Request, found: Table) -> Collection:
     kind = request.kind
     if kind == "records":
         return parts.read_records(request, found)
-    if kind in (None, "matrix") and (matrix := matrices.read_table(request, found)) is not None:
+    if (
+        kind in (None, "matrix")
+        and (matrix := matrix_tables.read_table(request, found)) is not None
+    ):
         return matrix
     kind = kind or columns.kind_of(request, found)
     if kind is None and found.delimiter and edge_lists.is_edge_table(found):
@@ -147,7 +174,7 @@ def _read_table(request: Request, found: Table) -> Collection:
 
 
 def _read_folder(request: Request) -> Collection:
-    if tu.holds_data_set(request.path):
+    if tu_files.holds_data_set(request.path):
         return tu.read_folder(request)
     paths = folders.data_files(request.path)
     return _read_many(request, paths) if paths[1:] else _read_one(replace(request, path=paths[0]))
@@ -169,7 +196,7 @@ def _read_genomes(request: Request, paths: list[Path]) -> Collection:
     request.refuse_columns("read as whole genomes")
     # A genome that silently lacks a contig would give wrong values.
     own = replace(request, strict=True, found=[])
-    contigs = [sequences.read_fasta(replace(own, path=path), read_text(path)) for path in paths]
+    contigs = [fasta.read_fasta(replace(own, path=path)) for path in paths]
     return several.whole_genomes(request, paths, contigs)
 
 

@@ -1,126 +1,23 @@
 """Graphs from a folder in TUDataset's format."""
 
-import io
-import re
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 
-from structsim.data.collection import UNUSABLE, first_unusable
 from structsim.data.graph_arrays import GraphArrays
 from structsim.data.graphs import Graphs
 from structsim.data.labels import Labels
 from structsim.data.ragged import Array, offsets_of
-from structsim.io.records import NoSuchColumnError, Request, parse_target
-from structsim.io.text import read_text
+from structsim.io.cells import parse_target, whole_number
+from structsim.io.records import NoSuchColumnError, Request
+from structsim.io.tu_files import Files
 from structsim.learn.targets import has_fractions
-from structsim.messages import counted, notify, quoted
+from structsim.messages import notify, quoted
 
 _MOST_GRAPHS_WITHOUT_NODES = 1_000_000
 _OPTIONAL = [
     f"{of}_{what}" for of in ("graph", "node", "edge") for what in ("labels", "attributes")
 ]
-
-
-class _Files:
-    """The files ``NAME_A.txt``, ``NAME_graph_indicator.txt`` and so on, gzipped or not."""
-
-    def __init__(self, path: Path) -> None:
-        found = [path] if path.is_file() else _edge_files(path, "") or _edge_files(path, "*/")
-        if len(found) != 1:
-            problem = f"{len(found)} data sets" if found else "no file that ends in _A.txt"
-            raise ValueError(f"{path} holds {problem}: name the folder of one TU data set")
-        self._folder, self._name = found[0].parent, found[0].name.rpartition("_A.txt")[0]
-
-    def name(self, part: str) -> str:
-        return f"{self._name}_{part}.txt"
-
-    def path(self, part: str) -> Path | None:
-        paths = (self._folder / (self.name(part) + ending) for ending in ("", ".gz"))
-        return next(filter(Path.is_file, paths), None)
-
-    def text(self, part: str) -> str | None:
-        return None if (path := self.path(part)) is None else read_text(path)
-
-    def lines(self, part: str) -> list[str] | None:
-        text = self.text(part)
-        return None if text is None else [line for line in map(str.strip, text.split("\n")) if line]
-
-    def integers(self, part: str, width: int) -> Array:
-        if (text := self.text(part)) is None:
-            raise ValueError(f"{self._folder} has no {self.name(part)}: add it")
-        if not text.strip():
-            return np.empty((0, width), np.int64)
-        spaced = text.replace(",", " ").replace(";", " ")
-        try:
-            rows = np.loadtxt(io.StringIO(spaced), np.int64, ndmin=2)
-            if rows.shape[1] == width:
-                return rows
-        except ValueError:
-            pass
-        good = re.compile(rf"\s*(([0-9]{{1,18}}\b\s*){{{width}}})?(#.*)?")
-        lines = enumerate(spaced.split("\n"), 1)
-        number, line = next((entry for entry in lines if not good.fullmatch(entry[1])), (1, text))
-        raise ValueError(
-            f"{self.name(part)}, line {number}: expected {counted(width, 'whole number')}, "
-            f"not {quoted(line.strip())}"
-        )
-
-    def labels(self, part: str, count: int, of: str) -> Labels | None:
-        """A label is a whole number or text; or a tuple of them, from several columns."""
-        if (lines := self.lines(part)) is None:
-            return None
-        self.check_count(part, len(lines), count, of)
-        written = Labels.of(lines)
-        cells = ([_label(cell.strip()) for cell in line.split(",")] for line in written.values)
-        parsed = Labels.of([row[0] if len(row) == 1 else tuple(row) for row in cells])
-        return parsed[written.codes]
-
-    def attributes(self, part: str, count: int, of: str) -> Array | None:
-        if not (lines := self.lines(part)):
-            return None
-        self.check_count(part, len(lines), count, of)
-        name = self.name(part)
-        try:
-            values = np.loadtxt(lines, delimiter=",", ndmin=2)
-        except ValueError as error:
-            raise ValueError(f"{name} needs equally many numbers on each line: {error}") from None
-        if (node := first_unusable(values)) is not None:
-            raise ValueError(f"{name}, entry {node + 1}: it holds {UNUSABLE}; fill it in")
-        return values
-
-    def check_count(self, part: str, lines: int, count: int, of: str) -> None:
-        if lines != count:
-            raise ValueError(
-                f"{self.name(part)} has {counted(lines, 'line')} for {counted(count, of)}: "
-                f"it needs one for each {of}"
-            )
-
-
-def is_part(path: Path) -> bool:
-    return path.name.removesuffix(".gz").endswith("_A.txt") and any(
-        path.parent.glob("*_graph_indicator.txt*")
-    )
-
-
-def holds_data_set(folder: Path) -> bool:
-    """A file such as class_A.txt makes none by itself."""
-    edges = _edge_files(folder, "") or _edge_files(folder, "*/")
-    return any(any(path.parent.glob("*_graph_*.txt*")) for path in edges)
-
-
-def _edge_files(folder: Path, depth: str) -> list[Path]:
-    paths = [*folder.glob(f"{depth}*_A.txt")] or [*folder.glob(f"{depth}*_A.txt.gz")]
-    return [path for path in paths if not path.name.startswith("._")]
-
-
-def _label(cell: str) -> int | float | str:
-    try:
-        number = float(cell)
-    except ValueError:
-        return cell
-    return int(cell) if cell.lstrip("+-").isdecimal() else number if number == number else cell
 
 
 def read_folder(request: Request) -> Graphs:
@@ -129,9 +26,10 @@ def read_folder(request: Request) -> Graphs:
     Where such a file has several columns, ``graph_attributes:2`` is the second.
     """
     replace(request, column=None).refuse_columns("a TU data set", target_too=False)
-    files = _Files(request.path)
-    graph_of = files.integers("graph_indicator", 1)[:, 0] - 1
-    ends = files.integers("A", 2) - 1
+    files = Files(request.path)
+    graph_of, ends = files.integers("graph_indicator", 1)[:, 0], files.integers("A", 2)
+    graph_of -= 1
+    ends -= 1
     most = len(graph_of) + _MOST_GRAPHS_WITHOUT_NODES
     _check_range(files.name("graph_indicator"), graph_of, most, "graph")
     _check_range(files.name("A"), ends, len(graph_of), "node")
@@ -154,14 +52,15 @@ def read_folder(request: Request) -> Graphs:
     place = np.empty_like(nodes)
     place[nodes] = np.arange(len(nodes))
     node_offsets = offsets_of(np.bincount(graph_of, minlength=graphs))
-    kept, directed = _distinct_edges(place[ends], len(nodes), edge_labels)
+    ends, graph_of = place[ends], graph_of[nodes]
+    kept, directed = _distinct_edges(ends, len(nodes), edge_labels)
     if directed:
         notify(f"{files.name('A')} does not list every edge both ways, so the graphs are directed")
     graph_of_edge = graph_of[ends[kept, 0]]
     arrays = GraphArrays(
         node_offsets,
         offsets_of(np.bincount(graph_of_edge, minlength=graphs)),
-        (place[ends[kept]] - node_offsets[graph_of_edge, None]).astype(np.uint32),
+        (ends[kept] - node_offsets[graph_of_edge, None]).astype(np.uint32),
         np.full(graphs, directed),
         None if node_labels is None else node_labels[nodes],
         None if edge_labels is None else edge_labels[kept],
@@ -179,12 +78,13 @@ def read_folder(request: Request) -> Graphs:
     return result
 
 
-def _chosen(files: _Files, wanted: str, parts: tuple[str, ...]) -> tuple[str, list[str]]:
+def _chosen(files: Files, wanted: str, parts: tuple[str, ...]) -> tuple[str, list[str]]:
     """The file that the user names, and the cells of that column of it."""
     part, _, number = wanted.partition(":")
     rows = [line.split(",") for line in (part in parts and files.lines(part)) or []]
     width = min(map(len, rows), default=0)
-    if not (number.isdecimal() and 0 < int(number) <= width) and (number or width != 1):
+    is_chosen = 0 < (whole_number(number) or 0) <= width if number else width == 1
+    if not is_chosen:
         offered = [name for name in parts if files.path(name)]
         way_out = (
             f"choose {part}:1 to {part}:{width}"
@@ -195,7 +95,7 @@ def _chosen(files: _Files, wanted: str, parts: tuple[str, ...]) -> tuple[str, li
     return part, [row[int(number or 1) - 1].strip() for row in rows]
 
 
-def _weights(files: _Files, edges: int, wanted: str | None) -> Array | None:
+def _weights(files: Files, edges: int, wanted: str | None) -> Array | None:
     if wanted is None:
         return None
     part, _ = _chosen(files, wanted, ("edge_attributes",))
@@ -203,7 +103,7 @@ def _weights(files: _Files, edges: int, wanted: str | None) -> Array | None:
     return None if values is None else values[:, int(wanted.partition(":")[2] or 1) - 1]
 
 
-def _target(files: _Files, graphs: int, wanted: str | None) -> tuple[Array | None, str | None]:
+def _target(files: Files, graphs: int, wanted: str | None) -> tuple[Array | None, str | None]:
     parts = ("graph_labels", "graph_attributes")
     found = [(part, files.lines(part)) for part in parts]
     for part, lines in found if wanted is None else [_chosen(files, wanted, parts)]:
@@ -221,7 +121,8 @@ def _target(files: _Files, graphs: int, wanted: str | None) -> tuple[Array | Non
 
 
 def _check_range(name: str, numbers: Array, count: int, noun: str) -> None:
-    if len(outside := np.argwhere((numbers < 0) | (numbers >= count))):
+    if numbers.size and not 0 <= numbers.min() <= numbers.max() < count:
+        outside = np.argwhere((numbers < 0) | (numbers >= count))
         raise ValueError(
             f"{name}, entry {outside[0, 0] + 1}: there is no {noun} "
             f"{numbers[tuple(outside[0])] + 1}: number the {noun}s from 1, without gaps"
