@@ -6,6 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from structsim.compiled.jit import jit
+from structsim.compiled.numbering import Numbering
 from structsim.data.ragged import Array, offsets_of
 from structsim.measures.base import Measure
 from structsim.measures.feature.counts import Counts
@@ -17,7 +18,8 @@ _MOST_MEAN_COUNT = 16
 
 def compares_by_counts(measure: Measure) -> bool:
     """The other feature measures have a way of their own, because their features are too many."""
-    return type(measure).compare is FeatureMeasure.compare or type(measure) is Spectrum
+    is_plain = isinstance(measure, FeatureMeasure) and measure.compares_counts
+    return is_plain or type(measure) is Spectrum
 
 
 def own_sums(counter: FeatureMeasure[Any], counts: Counts) -> Array:
@@ -37,14 +39,12 @@ class ExactMap:
         np.maximum.at(most, counts.columns, counts.values)
         used = np.flatnonzero(most)
         used = used[np.argsort(counts.ids[used])]
-        self._ids, self._take_minimum = counts.ids[used], take_minimum
+        self._numbering, self._take_minimum = Numbering(len(used)), take_minimum
+        self._numbering.add(counts.ids[used])
         # Where each feature's columns start. The last feature has none, and stands for the unseen.
         widths = most[used].astype(np.int64) if take_minimum else np.ones(len(used), np.int64)
         self._firsts = offsets_of(np.append(widths, 0))
         self._widest = int(widths.max())
-        places = np.full(len(counts.ids), len(used))
-        places[used] = np.arange(len(used))
-        self._own = counts.ids, places
 
     @staticmethod
     def of(counter: FeatureMeasure[Any], counts: Counts) -> "ExactMap | None":
@@ -59,7 +59,7 @@ class ExactMap:
 
     def vectors(self, counts: Counts) -> Any:
         entries = (counts.offsets, counts.columns, counts.values.astype(float))
-        layout = (self._places(counts.ids), self._firsts, self._take_minimum)
+        layout = (self._numbering.find(counts.ids), self._firsts, self._take_minimum)
         room = int(np.ceil(entries[2]).clip(max=self._widest).sum())
         columns, values, offsets = np.empty(room, np.int64), np.empty(room), counts.offsets.copy()
         size, width = _spell_out(entries, *layout, offsets, columns, values), int(self._firsts[-1])
@@ -67,14 +67,6 @@ class ExactMap:
         index = np.int32 if max(size, width) < 2**31 else np.int64
         arrays = (values[:size], columns[:size].astype(index), offsets.astype(index))
         return sparse.csr_array(arrays, (len(counts), width))
-
-    def _places(self, ids: Array) -> Array:
-        if ids is self._own[0]:
-            return self._own[1]
-        order, places = np.argsort(ids), np.empty(len(ids), np.int64)
-        # A search for keys in order stays in cache.
-        places[order] = np.searchsorted(self._ids, ids[order])
-        return np.where(self._ids.take(places, mode="clip") == ids, places, len(self._ids))
 
 
 @jit
