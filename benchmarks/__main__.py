@@ -11,7 +11,8 @@ from threadpoolctl import threadpool_limits
 from benchmarks.harness import THREADS, measure
 
 GROUPS = ["graphs", "kernels", "paths", "strings", "sequences", "sets", "molecules"]
-GROUPS += ["series", "alignments", "vectors", "clustering", "tuning", "files", "search"]
+GROUPS += ["series", "alignments", "vectors", "clustering", "estimators", "tuning"]
+GROUPS += ["files", "search"]
 GROUPS += ["small", "awkward"]
 
 

@@ -107,8 +107,8 @@ def cluster(
     names = np.unique(model.labels_[model.labels_ >= 0])
     medoids = np.full(names.max(initial=-1) + 1, -1)
     medoids[names] = model.core_sample_indices_ if isinstance(model, Butina) else fit.medoids
-    mixture = getattr(model, "estimator_", None)
-    chances = mixture.predict_proba(space.vectors) if hasattr(mixture, "predict_proba") else None  # type: ignore[union-attr]
+    mixture: Any = getattr(model, "estimator_", None)
+    chances = mixture.predict_proba(space.vectors) if hasattr(mixture, "predict_proba") else None
     return Clustering(model.labels_, medoids, widths, model, merits, chances)
 
 
@@ -155,7 +155,8 @@ class _Space:
             gram = fill_matrix(as_kernel(self._measure), self._seen, None, self._workers)
         with limit_library_threads(self._workers.threads):
             random = np.random.RandomState(0)
-            values = DenseAffinity(gram).eigenpairs("normalized", counts[-1] + 1, 1e-6, random)[0]
+            affinity = DenseAffinity(gram, self._workers.threads)
+            values = affinity.eigenpairs("normalized", counts[-1] + 1, 1e-6, random)[0]
         return {count: float(values[count] - values[count - 1]) for count in counts}
 
     def fitter(self) -> Callable[[int], Any]:
