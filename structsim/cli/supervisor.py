@@ -12,6 +12,8 @@ import os
 import re
 import signal
 import sys
+import tempfile
+import threading
 import time
 from typing import Any, NoReturn
 
@@ -28,8 +30,7 @@ _TEMPORARY_FILE = r"\..+\.[0-9a-f]{8}\.partial"
 
 def supervise() -> None:
     """Returns only in the process that is to run the command."""
-    # A program that has loaded NumPy may have threads, and must not be forked.
-    if sys.platform != "linux" or "numpy" in sys.modules or sys.stderr is None:
+    if not _may_fork() or (held := _scratch_file()) is None:
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         return
     stops = {signal.SIGTERM}
@@ -39,12 +40,27 @@ def supervise() -> None:
     mask = signal.pthread_sigmask(signal.SIG_BLOCK, {*stops, signal.SIGCHLD})
     prctl = ctypes.CDLL(None).prctl
     prctl(_PR_SET_CHILD_SUBREAPER, ctypes.c_ulong(1))
-    held = os.memfd_create("stderr")
     if child := os.fork():
         _exit_as(_outcome(child, stops), held)
     prctl(_PR_SET_PDEATHSIG, ctypes.c_ulong(signal.SIGKILL))
     _become_command(stops, held)
     signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+
+
+def _may_fork() -> bool:
+    """A program that calls us would lose its threads, NumPy's too, and the notes it captures."""
+    has_threads = threading.active_count() > 1 or "numpy" in sys.modules
+    has_own_stderr = sys.stderr is not None and sys.stderr is sys.__stderr__
+    return sys.platform == "linux" and has_own_stderr and not has_threads
+
+
+def _scratch_file() -> int | None:
+    """Not ``os.memfd_create``, which conda's Python lacks."""
+    try:
+        with tempfile.TemporaryFile() as file:
+            return os.dup(file.fileno())
+    except OSError:  # no folder is writable
+        return None
 
 
 def _become_command(stops: set[signal.Signals], held: int) -> None:

@@ -126,6 +126,30 @@ def test_the_work_ends_with_a_killed_command(start):
     assert outcome(process) == (-signal.SIGKILL, "")
 
 
+@pytest.mark.parametrize(
+    ("before", "expected"),
+    [
+        ("vars(os).pop('memfd_create', None)", "forked"),
+        ("tempfile.tempdir = 'missing'", "in place"),
+        ("threading.Thread(target=threading.Event().wait, daemon=True).start()", "in place"),
+        ("sys.stderr = io.StringIO()", "in place"),
+    ],
+    ids=["conda", "no-folder", "thread", "captured"],
+)
+def test_a_program_is_forked_only_where_that_is_safe(tmp_path, before, expected):
+    program = f"""
+        import atexit, io, os, sys, tempfile, threading
+        from structsim.cli import main
+        pid = os.getpid()
+        atexit.register(lambda: print("in place" if os.getpid() == pid else "forked"))
+        {before}
+        main()
+    """
+    command = [sys.executable, "-c", textwrap.dedent(program), "--version"]
+    printed = subprocess.check_output(command, cwd=tmp_path, text=True)
+    assert printed.splitlines()[1:] == [expected]
+
+
 def test_a_shells_own_child_outlives_the_command(start):
     process = start("--version", shell='exec "$@" > >(sleep 0.5; cat)')
     assert "version" in process.communicate(timeout=PATIENCE)[0]
