@@ -47,9 +47,7 @@ def _counted(database: Database) -> FeatureIndex | None:
 def _database(content: dict[str, Any], arrays: Mapping[str, Array]) -> Database:
     fields = decode_fields(content["fields"], arrays)
     items = stored_items.rebuild(decode_fields(content["items"], arrays), parse=False)
-    if fields["target"] is not None:
-        items.annotate(target=shaped("the target", fields["target"], (len(items),)))
-    database = Database(fields["measure"], items)
+    database = Database(fields["measure"], items.annotate(target=fields["target"]))
     check_measure(fields["asked"])
     database.asked = fields["asked"]
     if "counts" in content and (index := _counted(database)) is not None:

@@ -100,7 +100,7 @@ _RULES: dict[str, Callable[[str, Any, Any], object]] = {
         name, value, (_kept(model), len(model.centre_norms_))
     ),
     "classes_": _class_names,
-    "cluster_centers_": lambda name, value, model: reals(name, value, (model.n_clusters, None)),
+    "cluster_centers_": lambda name, value, _: reals(name, value, (None, None)),
     "core_sample_indices_": _positions,
     "dual_coef_": _coefficients,
     "intercept_": _intercept,

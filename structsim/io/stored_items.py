@@ -22,7 +22,7 @@ from structsim.data.strings import Strings
 from structsim.data.vectors import Vectors
 from structsim.engine.machine import require_memory
 from structsim.io.stored_arrays import check_no_repeats, integers, reals, shaped
-from structsim.messages import check_flag, check_integer
+from structsim.messages import check_integer
 
 _BYTES_PER_NODE = 256
 
@@ -80,9 +80,7 @@ def _runs(values: Any, sizes: Array) -> list[Any]:
 def _rebuild_molecules(content: dict[str, Any], parse: bool) -> Molecules:
     molecules = Molecules.from_stored(list(map(str, content["smiles"])))
     molecules = Molecules(molecules) if parse else molecules
-    molecules.cleaning = Cleaning(**content["cleaning"])
-    for name, flag in content["cleaning"].items():
-        check_flag(name, flag)
+    molecules.cleaning = Cleaning(**{name: bool(on) for name, on in content["cleaning"].items()})
     return molecules
 
 
@@ -135,9 +133,10 @@ def _rebuild_graphs(content: dict[str, Any]) -> Graphs:
         require_memory(_BYTES_PER_NODE * bare, f"comparing {bare:,} nodes", "use more memory")
     if not all(isinstance(name, Hashable) for name in content["attribute_names"]):
         raise ValueError("an attribute's name is not text")
-    check_flag("matrices_are_directed", content["matrices_are_directed"])
     directed = shaped("directed", content["directed"], nodes.shape, "b")
     carried = [_runs(content[name], nodes if "node" in name else edges) for name in CARRIED]
     columns = (nodes.tolist(), ends, directed.tolist(), *carried)
     arrays = GraphArrays.join([GraphParts(*graph) for graph in zip(*columns, strict=True)])
-    return Graphs(arrays, *content["attribute_names"], directed=content["matrices_are_directed"])
+    return Graphs(
+        arrays, *content["attribute_names"], directed=bool(content["matrices_are_directed"])
+    )

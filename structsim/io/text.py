@@ -22,6 +22,7 @@ from structsim.messages import StructsimWarning, suggestion
 _MOST_EXPANSION = 100
 _ALWAYS_ALLOWED = 2**27
 _MOST_MEMBERS = 1_000_000
+_MOST_EMPTY_ROWS = 2**22
 _LONGEST_REASON = 200
 
 
@@ -133,7 +134,8 @@ def array_from(raw: bytes) -> Array:
         npy.read_array_header_1_0 if is_first_version else npy.read_array_header_2_0
     )(file)
     # Empty rows take no room, and yet each would become an item.
-    if max(math.prod(shape) * max(dtype.itemsize, 1), *shape[:1], 0) > len(raw):
+    spare_rows = max(shape[:1], default=0) - _MOST_EMPTY_ROWS
+    if max(math.prod(shape) * max(dtype.itemsize, 1), spare_rows) > len(raw):
         raise ValueError(f"{len(raw):,} bytes cannot hold an array shaped {shape}")
     return np.asarray(np.load(io.BytesIO(raw), allow_pickle=False))
 

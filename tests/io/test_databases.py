@@ -73,3 +73,21 @@ def test_features_with_other_ids_are_counted_again(tmp_path):
 def test_a_file_that_cannot_be_trusted_is_refused(tmp_path, change, message):
     with pytest.raises(ValueError, match=message):
         ss.load(rewritten(tmp_path, change))
+
+
+@ignore_notes
+@pytest.mark.parametrize(
+    ("measure", "items"),
+    [
+        (ss.Euclidean(), ss.Vectors(np.eye(3), target=np.arange(6).reshape(3, 2))),
+        (ss.Euclidean(), ss.Vectors(np.eye(3), target=np.zeros(3, "f4,i2"))),
+        (ss.Euclidean(), ss.Vectors(np.empty((300, 0)))),
+        (ss.VertexHistogram(), ss.Graphs([np.ones((2, 2))], directed=None)),
+    ],
+    ids=["two-targets", "record-targets", "no-columns", "no-flag"],
+)
+def test_whatever_a_collection_takes_is_loaded_again(tmp_path, measure, items):
+    ss.save(ss.Database(measure, items), tmp_path / "a")
+    loaded = ss.load(tmp_path / "a").items
+    assert np.array_equal(loaded.sizes, items.sizes)
+    assert np.array_equal(loaded.target, items.target)

@@ -108,3 +108,13 @@ def test_what_cannot_be_saved_says_why_and_leaves_no_file(tmp_path, model, items
     with pytest.raises((ValueError, TypeError), match=message):
         ss.save(model.fit(items, [0, 1]), tmp_path / "model")
     assert not list(tmp_path.iterdir())
+
+
+def test_a_model_may_have_huge_targets_or_a_parameter_changed_since_fitting(tmp_path):
+    rows = np.arange(12.0).reshape(6, 2)
+    for model in (
+        learn.KNeighborsRegressor(ss.Euclidean(), 1).fit(rows, 1e250 * rows[:, 0]),
+        learn.KMedians(3).fit(rows).set_params(n_clusters=2),
+    ):
+        ss.save(model, tmp_path / "a")
+        assert_array_equal(ss.load(tmp_path / "a").predict(rows), model.predict(rows))
