@@ -12,8 +12,8 @@ from structsim.messages import counted, quoted
 
 _IN_QUOTES = r"'[^']*'|\"[^\"]*\""
 _DECLARATION = re.compile(rf"@attribute\s+({_IN_QUOTES}|[^\s{{]+)\s*(.*)", re.IGNORECASE)
-# What follows % is a comment.
-_CELL = re.compile(rf"[ ]*+({_IN_QUOTES}|[^,%]*)[ ]*(,|%.*|$)")
+# A % starts a comment, except in a word such as 5%.
+_CELL = re.compile(rf"[ ]*+({_IN_QUOTES}|(?:[^,%]|(?<=[^\s,])%)*+)[ ]*(,|%.*|$)")
 
 
 class _Attribute(NamedTuple):
@@ -39,7 +39,8 @@ def read_arff(request: Request, text: str) -> Series | Table:
     request.found.append("ARFF, with the channels in a relational attribute")
     reader = SeriesRecords(request, data[0][1].count("\\n") + 1 if data else 1)
     for line, cells in rows:
-        channels = list(map(channel_of, cells[relational[0]].split("\\n")))
+        texts = cells[relational[0]].replace("\\r", "").split("\\n")
+        channels = [channel_of(_with_commas(text)) for text in texts]
         reader.add(line, channels, "" if last.is_relational else cells[-1])
     return reader.finish(not last.is_relational, "classification" if last.classes else None)
 
@@ -58,10 +59,18 @@ def _attributes(head: str) -> list[_Attribute]:
     return attributes
 
 
+def _with_commas(row: str) -> str:
+    """Tabs separate the cells where no comma does. What is in quotes has no say."""
+    if "\t" not in row:
+        return row
+    parts = re.split(f"({_IN_QUOTES})", row)
+    mark = " " if any("," in part for part in parts[::2]) else ","
+    parts[::2] = [part.replace("\t", mark) for part in parts[::2]]
+    return "".join(parts)
+
+
 def _cells(row: str) -> list[str]:
-    """Between commas or, where there are none, tabs."""
-    row = row.strip().rstrip(", ")
-    row = row.replace("\t", " " if "," in row else ",")
+    row = _with_commas(row.strip().rstrip(", "))
     if not any(mark in row for mark in "'\"%"):
         return row.split(",")
     cells = []

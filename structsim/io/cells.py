@@ -70,11 +70,11 @@ def listed_numbers(text: str, count: int) -> Array | None:
 
 
 def plain_numbers(cells: list[str]) -> Array | None:
-    """None unless Python reads every cell as a float."""
-    if (numbers := listed_numbers(",".join(cells), len(cells))) is not None:
+    """None unless Python reads every cell as a float. It would take 2020_01 for 202001."""
+    if (numbers := listed_numbers(text := ",".join(cells), len(cells))) is not None:
         return numbers
     try:
-        return np.array(cells, float)
+        return None if "_" in text else np.array(cells, float)
     except ValueError:
         return None
 

@@ -31,6 +31,7 @@ _WEIGHT_NAMES = ("weight", "length", "distance", "cost", "w")
 class _Data(NamedTuple):
     weight: float | None = None
     label: Any = None
+    others: str = ""  # not read, but they tell an edge from its reverse
 
 
 def is_edge_table(table: Table) -> bool:
@@ -152,8 +153,9 @@ def _data(cell: str) -> _Data | None:
     try:
         if cell.startswith("{"):
             fields = dict(ast.literal_eval(cell))
-            label = fields.get("label")
-            data = _Data(fields.get("weight"), tuple(label) if isinstance(label, list) else label)
+            weight, label = fields.pop("weight", None), fields.pop("label", None)
+            others = "".join(sorted(map(repr, fields.items())))
+            data = _Data(weight, tuple(label) if isinstance(label, list) else label, others)
             hash(data)
         else:
             data = _Data(float(plainly(cell)) if cell else None)

@@ -87,7 +87,10 @@ def _node_label(request: Request, graphs: list[Any]) -> str | None:
     names = {key for graph in graphs for _, data in graph.nodes(data=True) for key in data}
     if graphs and request.column not in (None, *names):
         way_out = suggestion(request.column, sorted(names)) if names else "leave out the column"
-        raise ValueError(f"no node has the attribute {quoted(request.column)}: {way_out}")
+        problem = f"no node has the attribute {quoted(request.column)}: {way_out}"
+        if request.column != "label":  # the default, which a graph may lack
+            raise ValueError(problem)
+        notify(problem)
     if request.column is not None or "label" in names:
         return request.column or "label"
     if unused := sorted(names - _DRAWING - {"attributes"}):

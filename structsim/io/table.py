@@ -202,7 +202,7 @@ class Table:
 
     def is_text(self, column: int) -> bool:
         own = [cells[column] for cells in self.top(TOP_ROWS) if column < len(cells)]
-        if (numbers := plain_numbers(own)) is not None and np.isfinite(numbers).all():
+        if listed_numbers(",".join(own), len(own)) is not None:
             return False
         return any(cell.lower() not in MISSING for cell in own) and share_of_numbers(own) < 0.5
 

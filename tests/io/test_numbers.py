@@ -196,3 +196,23 @@ def test_remarks_and_a_total_are_left_out(write):
         assert values(ss.read(write("a.csv", content))) == [[1, 2], [3, 4]]
     assert "'note' hold text" in str(notes[0].message)
     assert "sums up" in str(notes[1].message)
+
+
+def test_codes_with_underscores_are_no_numbers(write):
+    with pytest.warns(ss.StructsimWarning, match="'batch' hold text"):
+        vectors = ss.read(write("a.csv", "batch,a,b\n2020_01,1,2\n2020_02,3,4\n"))
+    assert values(vectors) == [[1, 2], [3, 4]]
+    with pytest.raises(ValueError, match="cannot be put in order"):
+        ss.read(write("a.csv", "id,time,v\na,1_10,2\na,2_1,4\n"))
+
+
+def test_arff_classes_may_hold_percent_signs_and_commas(write):
+    head = "@attribute a real\n@attribute b real\n@attribute k {5%,10%,'x,y'}\n@data\n"
+    vectors = ss.read(write("a.arff", head + "1,2,5%\n1,2,10% % a remark\n1\t2\t'x,y'\n"))
+    assert list(vectors.target) == ["5%", "10%", "x,y"]
+
+
+@pytest.mark.parametrize("row", ["'1,2\\n3,4'\tup", "'1\t2\\n3\t4',up", "'1,2\\r\\n3,4',up"])
+def test_a_relational_row_may_have_tabs_or_windows_line_ends(write, row):
+    inner = "@attribute s relational\n@attribute a numeric\n@attribute b numeric\n@end s\n"
+    assert values(ss.read(write("a.arff", ARFF.format(inner, row)))) == [[[1, 3], [2, 4]]]
