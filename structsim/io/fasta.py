@@ -6,7 +6,7 @@ from structsim.data.strings import ALPHABETS, BIOLOGICAL, Strings, guess_alphabe
 from structsim.io import fasta_scan, sequences
 from structsim.io.fasta_scan import Scanned, scan
 from structsim.io.records import Entries, Records, Request
-from structsim.io.text import read_utf8, utf8
+from structsim.io.text import read_text
 from structsim.messages import quoted
 
 FASTA_ENDINGS = {".fa", ".fasta", ".fna", ".faa", ".fas", ".ffn", ".frn", ".mfa"}
@@ -23,8 +23,7 @@ _FASTQ_FAULTS = {
 
 
 def read_fasta(request: Request, text: str | None = None) -> Strings:
-    """Without ``text``, the file is read here, which takes far less memory."""
-    found = scan(read_utf8(request.path) if text is None else utf8(text), is_fastq=False)
+    found = scan(_bytes(request, text), is_fastq=False)
     if found.outcome != fasta_scan.DONE:
         raise ValueError(
             f"{request.path.name}, line {found.last_line}: the file does not start with a FASTA "
@@ -35,7 +34,7 @@ def read_fasta(request: Request, text: str | None = None) -> Strings:
 
 def read_fastq(request: Request, text: str | None = None) -> Strings:
     """The qualities are checked for length, and not used."""
-    found = scan(read_utf8(request.path) if text is None else utf8(text), is_fastq=True)
+    found = scan(_bytes(request, text), is_fastq=True)
     if found.outcome != fasta_scan.DONE:
         # After a fault in this format, nothing says where the next record starts.
         record = len(found.headers) + (found.outcome == fasta_scan.NO_HEADER)
@@ -44,6 +43,11 @@ def read_fastq(request: Request, text: str | None = None) -> Strings:
             f"{_FASTQ_FAULTS[found.outcome]}: mend the file, or fetch it again"
         )
     return _with_headers(request, "FASTQ", found)
+
+
+def _bytes(request: Request, text: str | None) -> bytearray:
+    """Without ``text``, the file is read here, so that no caller keeps a copy of it."""
+    return bytearray((read_text(request.path) if text is None else text).encode())
 
 
 def _with_headers(request: Request, form: str, found: Scanned) -> Strings:

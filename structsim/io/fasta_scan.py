@@ -7,11 +7,11 @@ import numpy as np
 from structsim.compiled.jit import inline, jit
 from structsim.data.ragged import Array
 
-_LINE_FEED, _RETURN, _SPACE, _TAB = b"\n\r \t"
+_LINE_FEED, _SPACE, _TAB = b"\n \t"
 _ARROW, _AT, _PLUS = b">@+"
 _COMMENT_MARKS = tuple(b"#;!")
 _ONES, _HIGH_BITS = np.uint64(0x0101010101010101), np.uint64(0x8080808080808080)
-_ABOVE_LINE_ENDS = _ONES * np.uint64(_RETURN + 1)
+_ABOVE_LINE_ENDS = _ONES * np.uint64(_LINE_FEED + 1)
 # Why a scan stopped.
 DONE, NO_HEADER, NO_QUALITIES, OTHER_LENGTH, OTHER_HEADER = range(5)
 
@@ -40,8 +40,9 @@ class Scanned(NamedTuple):
         return own.tobytes().decode(errors="ignore")
 
 
-def scan(data: Array, is_fastq: bool) -> Scanned:
-    """``data`` is overwritten."""
+def scan(utf8: bytearray, is_fastq: bool) -> Scanned:
+    """``utf8`` is overwritten."""
+    data = np.frombuffer(utf8, np.uint8)
     most = _count(data, _AT if is_fastq else _ARROW)
     offsets, lines = np.zeros((2, most + 1), np.int64)
     words: Array = np.ndarray(max(len(data) - 7, 0), np.uint64, data, strides=1)
@@ -88,11 +89,11 @@ def _scan_fasta(buffers: _Buffers) -> tuple[int, int, int, int]:
             place = _line_end(buffers, first)
         elif records:
             place = _move_letters(buffers, place, records)
-        elif first < len(data) and not _ends_line(data[first]):
+        elif first < len(data) and data[first] != _LINE_FEED:
             return NO_HEADER, records, header_bytes, line
         else:
             place = first
-        place = _next_line(data, place)
+        place += 1
     return DONE, records, header_bytes, line
 
 
@@ -123,11 +124,11 @@ def _scan_fastq(buffers: _Buffers) -> tuple[int, int, int, int]:
             last_header = header_bytes
             place, header_bytes = _start_record(buffers, first, records, header_bytes, line)
             records, is_sequence = records + 1, True
-        elif first < len(data) and not _ends_line(data[first]):
+        elif first < len(data) and data[first] != _LINE_FEED:
             return NO_HEADER, records, header_bytes, line
         else:
             place = first
-        place = _next_line(data, place)
+        place += 1
     outcome = NO_QUALITIES if is_sequence else OTHER_LENGTH if missing else DONE
     return outcome, records, header_bytes, line
 
@@ -163,7 +164,7 @@ def _move_letters(buffers: _Buffers, place: int, records: int) -> int:
     while place < len(words) and _is_inside_line(words[place]):
         words[size] = words[place]
         place, size = place + 8, size + 8
-    while place < len(data) and not _ends_line(data[place]):
+    while place < len(data) and data[place] != _LINE_FEED:
         data[size] = data[place]
         place, size = place + 1, size + 1
     buffers.offsets[records] = size
@@ -174,7 +175,7 @@ def _move_letters(buffers: _Buffers, place: int, records: int) -> int:
 def _line_end(buffers: _Buffers, place: int) -> int:
     while place < len(buffers.words) and _is_inside_line(buffers.words[place]):
         place += 8
-    while place < len(buffers.data) and not _ends_line(buffers.data[place]):
+    while place < len(buffers.data) and buffers.data[place] != _LINE_FEED:
         place += 1
     return place
 
@@ -183,17 +184,6 @@ def _line_end(buffers: _Buffers, place: int) -> int:
 def _is_inside_line(word: np.uint64) -> bool:
     """Only a byte that is as small as a line end borrows, which sets a high bit that was clear."""
     return not (word - _ABOVE_LINE_ENDS) & ~word & _HIGH_BITS
-
-
-@inline
-def _ends_line(byte: int) -> bool:
-    return byte in (_LINE_FEED, _RETURN)
-
-
-@inline
-def _next_line(data: Array, end: int) -> int:
-    is_pair = end + 1 < len(data) and data[end] == _RETURN and data[end + 1] == _LINE_FEED
-    return end + 1 + is_pair
 
 
 @inline

@@ -23,7 +23,6 @@ from structsim.io.text import (
     opened_archive,
     read_bytes,
     read_text,
-    read_utf8,
     reporting_damage,
 )
 from structsim.io.writing import CLASSES, NAMES, PHYLIP_ENDINGS, SPARSE_MARK, beside, from_cell
@@ -104,8 +103,7 @@ def _matrix_market(path: Path) -> tuple[Any, ...]:
     from scipy.io import mminfo, mmread
 
     # SciPy crashes on a last line with no end, and on a shape that cannot be.
-    raw = b"".join([read_utf8(path).data, b"\n"])
-    raw = raw.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in raw else raw
+    raw = read_text(path).encode() + b"\n"
     comments = "".join(takewhile(lambda line: line[0] in "%\n", map(bytes.decode, io.BytesIO(raw))))
     if f"\n{SPARSE_MARK}\n" in comments:
         raise ValueError(f"{path.name} {_IS_SPARSE}")

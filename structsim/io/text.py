@@ -110,22 +110,6 @@ def read_text(path: Path) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
-def utf8(text: str) -> Array:
-    """For compiled code, which may overwrite it."""
-    return np.frombuffer(bytearray(text, "utf-8"), np.uint8)
-
-
-def read_utf8(path: Path) -> Array:
-    """The text's bytes, with any line ends. ASCII needs no decoding, which saves two copies."""
-    if path.is_file():
-        _require_room(path, 4 * path.stat().st_size)
-        raw = np.fromfile(path, np.uint8)
-        if len(raw) and raw.min() > 0 and raw.max() < 128:
-            return raw
-        del raw
-    return utf8(read_text(path))
-
-
 def array_from(raw: bytes) -> Array:
     """The content of a ``.npy`` file. NumPy would allocate whatever the header claims."""
     file, npy = io.BytesIO(raw), np.lib.format

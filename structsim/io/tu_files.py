@@ -9,12 +9,12 @@ from structsim.compiled.jit import jit
 from structsim.data.collection import UNUSABLE, first_unusable
 from structsim.data.labels import Labels
 from structsim.data.ragged import Array
-from structsim.io.text import read_text, read_utf8
+from structsim.io.text import read_text
 from structsim.messages import counted, quoted
 
 _MOST_DIGITS = 18
-_LINE_FEED, _RETURN, _ZERO, _COMMENT = b"\n\r0#"
-_BETWEEN = tuple(b" ,;\t+")
+_LINE_FEED, _ZERO, _COMMENT = b"\n0#"
+_BETWEEN = tuple(b" ,;\t\f\v+")
 
 
 class Files:
@@ -42,13 +42,13 @@ class Files:
         return None if text is None else list(filter(None, map(str.strip, text.split("\n"))))
 
     def integers(self, part: str, width: int) -> Array:
-        if (path := self.path(part)) is None:
+        if (text := self.text(part)) is None:
             raise ValueError(f"{self._folder.name} has no {self.name(part)}: add it")
-        data = read_utf8(path)
+        data = np.frombuffer(text.replace("\N{NO-BREAK SPACE}", " ").encode(), np.uint8)
         numbers = np.empty(len(data) // 2 + 1, np.int64)
         count, bad_line = _parse_integers(data, width, numbers)
         if bad_line:
-            line = read_text(path).split("\n")[bad_line - 1].strip()
+            line = text.split("\n")[bad_line - 1].strip()
             raise ValueError(
                 f"{self.name(part)}, line {bad_line}: expected {counted(width, 'whole number')}, "
                 f"not {quoted(line)}: correct the line"
@@ -101,11 +101,10 @@ def _parse_integers(data: Array, width: int, numbers: Array) -> tuple[int, int]:
         if digits:
             numbers[count] = value
             count, value, digits = count + 1, 0, 0
-        if byte in (_LINE_FEED, _RETURN):
+        if byte == _LINE_FEED:
             if count - row_start not in (0, width):
                 return count, line
-            line += byte == _RETURN or not (place and data[place - 1] == _RETURN)
-            row_start, is_comment = count, False
+            line, row_start, is_comment = line + 1, count, False
         elif byte == _COMMENT:
             is_comment = True
         elif not is_comment and byte not in _BETWEEN:

@@ -135,3 +135,23 @@ def test_a_huge_graph_number_is_refused(write):
 def test_real_graph_files_are_read_whole(real_data, name, nodes, size):
     [graph] = ss.read(real_data / "graphs/formats" / name)
     assert (len(graph), graph.size()) == (nodes, size)
+
+
+def test_an_edge_whose_reverse_has_other_data_is_directed(write):
+    with pytest.warns(ss.StructsimWarning, match="directed"):
+        graphs = ss.read(write("a.edgelist", "a b {'flow': 1}\nb a {'flow': 2}\n"))
+    assert graphs[0].is_directed()
+
+
+def test_only_the_default_label_may_be_missing(write):
+    path = write("a.edgelist", "a b\n")
+    with pytest.warns(ss.StructsimWarning, match="no node has"):
+        assert len(ss.read(path, column="label")) == 1
+    with pytest.raises(ValueError, match="no node has"):
+        ss.read(path, column="colour")
+
+
+def test_tu_numbers_may_stand_between_no_break_spaces(write, tmp_path):
+    write("T_A.txt", "1,\N{NO-BREAK SPACE}2\r\n2, 1\r\n".encode())
+    write("T_graph_indicator.txt", "1\n1\n")
+    assert list(ss.read(tmp_path)[0].edges()) == [(0, 1)]
