@@ -9,8 +9,8 @@ from structsim.data.ragged import Array
 
 # None stands for any length.
 Shape = tuple[int | None, ...]
-# Far beyond what usable items give, and still far from overflow.
-_LARGEST = 1e200
+# Targets have no limit of their own, so this only leaves room for sums.
+_LARGEST = 1e300
 
 
 def shaped(name: str, value: Any, shape: Shape, kinds: str = "biufUSOMm") -> Array:

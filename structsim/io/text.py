@@ -22,6 +22,7 @@ from structsim.messages import StructsimWarning, suggestion
 _MOST_EXPANSION = 100
 _ALWAYS_ALLOWED = 2**27
 _MOST_MEMBERS = 1_000_000
+_MOST_EMPTY_ROWS = 2**22
 _LONGEST_REASON = 200
 
 
@@ -109,22 +110,6 @@ def read_text(path: Path) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
-def utf8(text: str) -> Array:
-    """For compiled code, which may overwrite it."""
-    return np.frombuffer(bytearray(text, "utf-8"), np.uint8)
-
-
-def read_utf8(path: Path) -> Array:
-    """The text's bytes, with any line ends. ASCII needs no decoding, which saves two copies."""
-    if path.is_file():
-        _require_room(path, 4 * path.stat().st_size)
-        raw = np.fromfile(path, np.uint8)
-        if len(raw) and raw.min() > 0 and raw.max() < 128:
-            return raw
-        del raw
-    return utf8(read_text(path))
-
-
 def array_from(raw: bytes) -> Array:
     """The content of a ``.npy`` file. NumPy would allocate whatever the header claims."""
     file, npy = io.BytesIO(raw), np.lib.format
@@ -133,7 +118,8 @@ def array_from(raw: bytes) -> Array:
         npy.read_array_header_1_0 if is_first_version else npy.read_array_header_2_0
     )(file)
     # Empty rows take no room, and yet each would become an item.
-    if max(math.prod(shape) * max(dtype.itemsize, 1), *shape[:1], 0) > len(raw):
+    spare_rows = max(shape[:1], default=0) - _MOST_EMPTY_ROWS
+    if max(math.prod(shape) * max(dtype.itemsize, 1), spare_rows) > len(raw):
         raise ValueError(f"{len(raw):,} bytes cannot hold an array shaped {shape}")
     return np.asarray(np.load(io.BytesIO(raw), allow_pickle=False))
 
