@@ -22,7 +22,7 @@ def check_output(
     """``others`` are more files that it must not replace."""
     if path is None:
         return
-    from structsim.engine.sinks import check_writable
+    from structsim.engine.files import check_writable
     from structsim.io.exporting import check_not_input
     from structsim.io.text import ending_of
 

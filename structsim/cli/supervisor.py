@@ -24,7 +24,7 @@ _LOOK_SECONDS = 0.5
 _UNWINDING_SECONDS = 0.5
 _HELPERS_SECONDS = 0.7
 _PR_SET_PDEATHSIG, _PR_SET_CHILD_SUBREAPER = 1, 36
-# As engine.sinks.whole_file names them. A resumable matrix's name differs.
+# As engine.files.whole_file names them. A resumable matrix's name differs.
 _TEMPORARY_FILE = r"\..+\.[0-9a-f]{8}\.partial"
 
 

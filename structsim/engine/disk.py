@@ -23,8 +23,9 @@ import numpy as np
 from structsim.compiled.jit import jit
 from structsim.data.ragged import Array
 from structsim.engine.blocks import Place
+from structsim.engine.files import check_writable
 from structsim.engine.machine import TooLargeError, format_bytes
-from structsim.engine.sinks import check_writable, described
+from structsim.engine.sinks import described
 from structsim.engine.tiles import Tiling
 from structsim.messages import notify
 

@@ -1,4 +1,4 @@
-"""Checks on a matrix that a user computed."""
+"""Matrices that are already known: checks on those that users computed, and parts of them."""
 
 from typing import Any
 
@@ -131,9 +131,19 @@ def _is_hollow(matrix: Array) -> bool:
 
 
 def _check_finite(matrix: Array) -> None:
-    for row, cells in enumerate(matrix):
-        if not np.isfinite(cells).all():
-            raise ValueError(f"row {row} of the matrix holds NaN or infinity: drop that item")
+    # The extremes find a NaN too, with no second matrix.
+    if not np.isfinite([matrix.min(), matrix.max()]).all():
+        row = np.argmin(np.isfinite(matrix.min(axis=1)) & np.isfinite(matrix.max(axis=1)))
+        raise ValueError(f"row {row} of the matrix holds NaN or infinity: drop that item")
+
+
+@jit
+def mirror_upper(matrix: Array) -> None:
+    """Make a matrix that is symmetric up to rounding symmetric to the last bit."""
+    for top in range(0, len(matrix), _BLOCK):
+        for column in range(top, len(matrix)):
+            for row in range(top, min(top + _BLOCK, column)):
+                matrix[column, row] = matrix[row, column]
 
 
 @jit

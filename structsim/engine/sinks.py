@@ -1,9 +1,5 @@
-"""Where tiles go: an array in memory; and files that appear whole or not at all."""
+"""The array in memory that tiles go to."""
 
-import contextlib
-import os
-from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -52,28 +48,6 @@ def _write_mirrored(tile: Array, top: int, left: int, matrix: Array) -> None:
             for row in range(rows):
                 matrix[place, top + row] = tile[row, column]
             column += 1
-
-
-def check_writable(path: Path) -> Path:
-    path = path.resolve()
-    if path.exists() and not path.is_file():
-        raise ValueError(f"cannot write {path}: it is not a regular file, so name one")
-    if not path.parent.is_dir():
-        raise ValueError(f"cannot write {path.name}: create the folder {path.parent} first")
-    return path
-
-
-@contextlib.contextmanager
-def whole_file(path: Path) -> Iterator[Path]:
-    """A temporary path that becomes ``path`` on success, and is removed otherwise."""
-    path = check_writable(path)
-    partial = path.with_name(f".{path.name}.{os.urandom(4).hex()}.partial")
-    try:
-        partial.touch()
-        yield partial
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
 
 
 def float_type(dtype: Any) -> np.dtype[Any]:

@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from structsim.data.ragged import Array
+from structsim.engine.files import whole_file
 from structsim.engine.machine import require_memory
-from structsim.engine.sinks import whole_file
 from structsim.io.text import array_from, existing, reporting_damage
 
 # What deflating can reach, as in a table of zeros.

@@ -175,10 +175,8 @@ class Table:
         is_wanted = np.isin(np.arange(width), columns).tolist()
         block, step = np.empty((len(self), len(columns))), _CELLS_AT_ONCE // width + 1
         for start in range(0, len(self), step):
-            rows, text = (
-                block[start : start + step],
-                self._mark.join(self._texts[start : start + step]),
-            )
+            rows = block[start : start + step]
+            text = self._mark.join(self._texts[start : start + step])
             # Where every column holds numbers, no cell needs an object of its own.
             every = listed_numbers(text.replace(self._mark, ","), len(rows) * width)
             if every is not None:

@@ -13,7 +13,7 @@ import orjson
 
 from structsim.compiled.jit import inline, jit
 from structsim.data.ragged import Array
-from structsim.engine.sinks import whole_file
+from structsim.engine.files import whole_file
 from structsim.io.cells import NUMBER
 
 CLASSES, NAMES, FEATURES = "classes", "names", "features"

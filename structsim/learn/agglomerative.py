@@ -9,10 +9,10 @@ import numpy as np
 
 from structsim.compiled.jit import inline, jit
 from structsim.data.ragged import Array
+from structsim.engine.matrices import mirror_upper
 
 LINKAGES = ("single", "complete", "average", "centroid", "ward")
 _SINGLE, _COMPLETE, _AVERAGE, _CENTROID, _WARD = range(5)
-_BLOCK = 32
 
 
 def agglomerate(distances: Array, linkage: str, in_place: bool) -> Array:
@@ -21,7 +21,7 @@ def agglomerate(distances: Array, linkage: str, in_place: bool) -> Array:
     joins, alive, sizes = np.empty((items - 1, 4)), np.arange(items), np.ones(items)
     if kind != _SINGLE and not in_place:
         distances = distances.copy()
-        _mirror(distances)
+        mirror_upper(distances)  # or a chain could go round
     if kind == _SINGLE:
         _span(distances, alive[1:], np.full(items, np.inf), joins)
     elif kind == _CENTROID:
@@ -34,15 +34,6 @@ def agglomerate(distances: Array, linkage: str, in_place: bool) -> Array:
         joins = joins[np.argsort(joins[:, 2], kind="stable")]
     _number(joins, np.arange(2 * items - 1), np.ones(2 * items - 1))
     return joins
-
-
-@jit
-def _mirror(matrix: Array) -> None:
-    """A user's matrix may be symmetric only up to rounding, and a chain could then go round."""
-    for top in range(0, len(matrix), _BLOCK):
-        for column in range(top, len(matrix)):
-            for row in range(top, min(top + _BLOCK, column)):
-                matrix[column, row] = matrix[row, column]
 
 
 @inline

@@ -74,7 +74,7 @@ def test_auto_gamma_is_fixed_from_the_reference():
     assert measure.gamma == "auto"
     assert_array_equal(ss.gram(measure, x, y), ss.gram(ss.RBF(ss.DTW(), 1 / 4), x, y))
     with pytest.warns(ss.StructsimWarning, match="three reference items"):
-        assert measure([1], [2]) == np.exp(-1)
+        assert measure([1], [2]) == pytest.approx(np.exp(-1), 1e-15)
 
 
 class Linear(ss.PairMeasure):

@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from structsim.compiled.jit import jit
 from structsim.data.collection import LARGEST_VALUE
 from structsim.data.graph_arrays import GraphArrays
 from structsim.data.ragged import Array, owners
 from structsim.engine.machine import require_memory
+from structsim.engine.matrices import mirror_upper
 from structsim.engine.workers import Workers
 from structsim.measures.graph.algorithms.flood import flood
 from structsim.measures.graph.algorithms.floyd_warshall import (
@@ -33,7 +33,6 @@ from structsim.measures.graph.algorithms.views import (
 from structsim.messages import check_choice, quoted
 
 _METHODS = ("auto", "floyd-warshall", "dijkstra", "bfs")
-_BLOCK = 64
 
 
 class Paths:
@@ -103,7 +102,7 @@ def shortest_paths(
         )
     distances = _ALGORITHMS[method](arrays, nodes, workers)
     if arrays.weights is not None and not arrays.directed[0]:
-        _symmetrize(distances)
+        mirror_upper(distances)  # a path added up from its other end can differ in the last digit
     if not return_paths:
         return distances
     return distances, Paths(arrays, node_names(graph, nodes), distances)
@@ -139,7 +138,7 @@ def _from_dense(weights: Array, workers: Workers) -> Array:
     np.copyto(matrix[:nodes, :nodes], weights, where=weights != 0)
     distances = floyd_warshall(matrix, nodes, workers)
     if np.array_equal(weights[0], weights[:, 0]) and np.array_equal(weights, weights.T):
-        _symmetrize(distances)
+        mirror_upper(distances)
     return distances
 
 
@@ -177,12 +176,3 @@ _ALGORITHMS = {
     "dijkstra": _by_dijkstra,
     "bfs": _by_breadth_first,
 }
-
-
-@jit
-def _symmetrize(distances: Array) -> None:
-    """A path's length, added up from its other end, can differ in the last digit."""
-    for top in range(0, len(distances), _BLOCK):
-        for column in range(top, len(distances)):
-            for row in range(top, min(top + _BLOCK, column)):
-                distances[column, row] = distances[row, column]
