@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from structsim.compiled.hashing import GOLDEN
+from structsim.compiled.hashing import GOLDEN, combined
 from structsim.compiled.jit import inline, jit
 
 Array = NDArray[Any]
@@ -20,10 +20,15 @@ class Numbering:
         self._distinct, self._found = np.empty(capacity, np.uint64), 0
 
     @classmethod
-    def of(cls, distinct: Array, spare: int = 0) -> "Numbering":
-        numbering = cls(len(distinct) + spare)
-        numbering.add(distinct)
-        return numbering
+    def of(cls, ids: Array, spare: int = 0) -> "Numbering":
+        """Each id's number is its first position."""
+        numbering = cls(len(ids) + spare)
+        numbers = numbering.add(ids)
+        if numbering._found == len(ids):
+            return numbering
+        # A repeat, as of a third that is both a Fraction and a float, gets a stand-in.
+        is_repeat = np.diff(np.maximum.accumulate(numbers), prepend=-1) == 0
+        return cls.of(np.where(is_repeat, combined(ids, np.arange(len(ids))), ids), spare)
 
     def add(self, ids: Array) -> Array:
         """Each id's number."""

@@ -33,8 +33,7 @@ def _spelling(value: Any) -> str:
     if isinstance(value, numbers.Integral | np.bool_):
         return str(int(value))
     if isinstance(value, numbers.Real) and value == value:
-        if (number := float(value)) != value:  # such as a third, as a Fraction
-            return str(value)
+        number = float(value)
         return str(int(number)) if number.is_integer() else repr(number)
     if isinstance(value, tuple):
         return f"({','.join(map(_spelling, value))})"

@@ -75,7 +75,7 @@ def test_many_whole_numbers_mean_what_they_do_in_python(odd):
     assert list(ss.Sets(sets)) == sets
 
 
-def test_a_fraction_is_one_element_with_a_float_only_if_they_are_equal():
+def test_two_elements_with_one_id_do_not_shift_the_others():
     rows, columns = [{Fraction(1, 3), 1 / 3, Fraction(1, 2), "a"}], [{"a"}, {0.5, 1 / 3}]
     assert_array_equal(ss.gram(ss.Jaccard(), rows, columns), [[1 / 4, 2 / 4]])
 
