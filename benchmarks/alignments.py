@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 
 import structsim as ss
-from benchmarks.harness import THREADS, Peer, Work, real_data, same_values
+from benchmarks.harness import THREADS, Peer, Work, real_data, same_squares
 
 distances = partial(ss.distances, threads=THREADS)
 
@@ -13,10 +13,6 @@ distances = partial(ss.distances, threads=THREADS)
 def _whole_set(name):
     parts = (real_data(f"series/{name}/{name}_{part}.ts") for part in ("TRAIN", "TEST"))
     return [series.reshape(len(series), -1) for part in parts for series in part]
-
-
-def _squares(ours, theirs):
-    return same_values(ours**2, theirs)
 
 
 def _by_channel(series):
@@ -37,7 +33,7 @@ def _dtw_peers(series):
     matrix = (dtw if is_plain else dtw_ndim).distance_matrix_fast
     yield Peer("dtaidistance", partial(matrix, flat), 15)
     aeon = partial(dtw_pairwise_distance, _by_channel(series), n_jobs=THREADS)
-    yield Peer("aeon", aeon, 15, _squares)
+    yield Peer("aeon", aeon, 15, same_squares)
     if len(series) < 200:  # it calls Python for each pair
         yield Peer(
             "tslearn", partial(cdist_dtw, to_time_series_dataset(series), n_jobs=THREADS), 15
@@ -98,7 +94,7 @@ def _variants():
         yield Work(
             f"{label} DTW, {name}",
             partial(distances, measure, series),
-            [Peer("aeon", partial(peer, turned, n_jobs=THREADS), None, _squares)],
+            [Peer("aeon", partial(peer, turned, n_jobs=THREADS), None, same_squares)],
         )
 
 

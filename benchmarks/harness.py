@@ -30,6 +30,10 @@ def same_values(ours, theirs):
     return ours.shape == theirs.shape and np.allclose(ours, theirs, tolerance, tolerance)
 
 
+def same_squares(ours, theirs):
+    return same_values(ours**2, theirs)
+
+
 @dataclass
 class Peer:
     """``run`` is timed. ``agrees(ours, theirs)`` is not, so it does any change of convention.

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+import grakel
 import igraph
 import networkx as nx
 import numpy as np
@@ -25,12 +26,12 @@ def _work(name, measure, graphs, *peers):
 
 
 def _grakel(kernel, data, target=20, agrees=None, **params):
-    return Peer("GraKeL", partial(grakel_gram, kernel, data, **params), target, agrees)
+    return Peer(
+        "GraKeL", partial(grakel_gram, kernel, data, **params), target, agrees, warm_up=False
+    )
 
 
 def _labelled_works(name, graphs):
-    import grakel
-
     data, plain = for_grakel(graphs), [igraph.Graph.from_networkx(graph) for graph in graphs]
     yield _work(
         f"vertex histogram, {name}",

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 import structsim as ss
-from benchmarks.harness import THREADS, Peer, Work, real_data, same_values
+from benchmarks.harness import THREADS, Peer, Work, real_data, same_squares
 
 
 def _dtaidistance(series, radius):
@@ -42,13 +42,15 @@ def works():
     parts = [real_data(f"series/OSULeaf/OSULeaf_{part}.ts") for part in ("TRAIN", "TEST")]
     array = np.array([series for part in parts for series in part])
     for name, radius in (("no band", None), ("10% band", math.ceil(0.1 * array.shape[1]))):
+        for compiles in (_aeon, _tslearn):  # a whole run to warm up would take a minute
+            compiles(array[:4], radius)
         yield Work(
             f"DTW, OSULeaf ({len(array)} × {array.shape[1]}), {name}",
             partial(ss.distances, ss.DTW(radius), ss.Series(array), threads=THREADS),
             [
-                Peer("dtaidistance", partial(_dtaidistance, array, radius), 30),
-                Peer("aeon", partial(_aeon, array, radius), 30, lambda a, b: same_values(a**2, b)),
-                Peer("tslearn", partial(_tslearn, array, radius), 30),
-                Peer("wildboar", partial(_wildboar, array, radius), 30),
+                Peer("dtaidistance", partial(_dtaidistance, array, radius), 30, warm_up=False),
+                Peer("aeon", partial(_aeon, array, radius), 30, same_squares, warm_up=False),
+                Peer("tslearn", partial(_tslearn, array, radius), 30, warm_up=False),
+                Peer("wildboar", partial(_wildboar, array, radius), 30, warm_up=False),
             ],
         )
