@@ -30,6 +30,14 @@ class InfeasibleError(ValueError):
     """A setting that these training items rule out. Tuning passes over it."""
 
 
+def finite_weights(weights: Array) -> Array:
+    if not np.isfinite(weights).all():
+        raise InfeasibleError(
+            "the model's weights overflow: normalise the kernel, or scale the targets down"
+        )
+    return weights
+
+
 def is_precomputed(measure: Measure | str) -> bool:
     if isinstance(measure, str) and measure != "precomputed":
         raise ValueError(

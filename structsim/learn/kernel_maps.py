@@ -22,8 +22,8 @@ LANDMARKS = 4096
 _CELLS_AT_ONCE = 2**25
 # Smaller directions would magnify the rounding of float32.
 _SMALLEST_EIGENVALUE = 1e-7
-# Sums of many such values stay within float32.
-_LARGEST = 1e30
+# Below this, float32 would lose a kernel's digits, though it still holds the vectors.
+_TINY_KERNEL = 1e-30
 
 
 class Nystroem(TransformerMixin, MeasureEstimator):  # type: ignore[misc]
@@ -37,6 +37,8 @@ class Nystroem(TransformerMixin, MeasureEstimator):  # type: ignore[misc]
     >>> (vectors @ vectors.T).round(4).tolist()
     [[1.0, 0.5], [0.5, 1.0]]
     """
+
+    _dtype: Any = np.float32
 
     def __init__(
         self,
@@ -65,8 +67,7 @@ class Nystroem(TransformerMixin, MeasureEstimator):  # type: ignore[misc]
             self._keep(np.sort(order[:count]))
         with limit_library_threads(self.threads):
             gram = self._training_matrix(None)
-            if largest := max(gram.max(), -gram.min()):
-                self._check_range(1 / _LARGEST < largest < _LARGEST)
+            self._dtype = np.float64 if gram.max() < _TINY_KERNEL else np.float32
             weights = (_by_pivoting if self.measure_.is_psd else _by_eigenvectors)(gram)
         if not weights.size:
             raise ValueError(f"{self.measure_!r} finds nothing in these items: choose another")
@@ -82,17 +83,14 @@ class Nystroem(TransformerMixin, MeasureEstimator):  # type: ignore[misc]
         vectors = np.empty((len(items), width), np.float32)
         for rows in batches(np.full(len(items), landmarks), _CELLS_AT_ONCE):
             is_all = rows.stop - rows.start == len(items)
-            values = reference.rows(items if is_all else items[rows], np.float32)
+            values = reference.rows(items if is_all else items[rows], self._dtype)
             with limit_library_threads(self.threads):
                 product(values, self.weights_, vectors[rows])
-            self._check_range(np.isfinite(vectors[rows]).all())
+            if not np.isfinite(vectors[rows]).all():
+                raise ValueError(
+                    f"the values of {self.measure_!r} are beyond the range of float32: normalise it"
+                )
         return vectors
-
-    def _check_range(self, fits: Any) -> None:
-        if not fits:
-            raise ValueError(
-                f"the values of {self.measure_!r} are beyond the range of float32: normalise it"
-            )
 
 
 def _by_eigenvectors(gram: Array) -> Array:

@@ -13,13 +13,16 @@ from sklearn.utils.class_weight import compute_sample_weight
 from structsim.data.ragged import Array
 from structsim.learn import scores, targets
 from structsim.learn.descent import Linear, solve_svm
-from structsim.learn.estimator import InfeasibleError, MeasureEstimator
+from structsim.learn.estimator import InfeasibleError, MeasureEstimator, finite_weights
 from structsim.learn.factoring import cholesky, product, solve_cholesky
 from structsim.learn.kernel_maps import LANDMARKS, KernelMap
 from structsim.learn.solver import NOT_CONVERGED
 from structsim.learn.threads import limit_library_threads
 from structsim.measures.base import Measure
 from structsim.messages import check_positive
+
+# Sums of products of such values stay within float32.
+_NARROW_RANGE = 1e-15, 1e15
 
 
 class Mapped(MeasureEstimator):
@@ -52,7 +55,7 @@ class Mapped(MeasureEstimator):
         else:
             self.items_ = mapping.items_
             coefficients = mapping.weights_.astype(float) @ found.weights
-        self.intercept_, self.dual_coef_ = found.intercept, coefficients
+        self.intercept_, self.dual_coef_ = found.intercept, finite_weights(coefficients)
         return self
 
     def _decisions(self, X: Any) -> Array:
@@ -158,7 +161,9 @@ class LinearRidge(RegressorMixin, Mapped):  # type: ignore[misc]
         self, vectors: Array, target: Array, shared: dict[Any, Any]
     ) -> tuple[Array, Array, bool]:
         if "normal" not in shared:
-            shared["normal"] = product(vectors.T, vectors), target.astype(vectors.dtype) @ vectors
+            fits = _NARROW_RANGE[0] < max(vectors.max(), -vectors.min()) < _NARROW_RANGE[1]
+            wide = vectors if fits else vectors.astype(float)
+            shared["normal"] = product(wide.T, wide), target.astype(wide.dtype) @ wide
         products, right = shared["normal"]
         if (factor := cholesky(products, self.alpha, in_place=False)) is None:
             raise InfeasibleError(

@@ -10,7 +10,7 @@ from structsim.engine.machine import require_memory
 from structsim.engine.verbs import fill_matrix
 from structsim.engine.workers import Workers
 from structsim.learn import targets
-from structsim.learn.estimator import InfeasibleError, MeasureEstimator
+from structsim.learn.estimator import InfeasibleError, MeasureEstimator, finite_weights
 from structsim.learn.factoring import cholesky, eigenpairs, solve_cholesky
 from structsim.learn.reference import own_values
 from structsim.learn.repair import Repair, evenly_sampled, true_kernel
@@ -27,7 +27,7 @@ class _LeastSquares(RegressorMixin, MeasureEstimator):  # type: ignore[misc]
     def _solve(self, gram: Array, repair: Repair | None, ridge: float, target: Array) -> Array:
         """Sets the weights, with the repair of new rows folded in. Returns the Cholesky factor."""
         factor = _cholesky(gram, ridge, self._owns_matrix or repair is not None)
-        weights = solve_cholesky(factor, target - self.intercept_)
+        weights = finite_weights(solve_cholesky(factor, target - self.intercept_))
         self.dual_coef_: Array = weights if repair is None else repair(weights)
         return factor
 
@@ -71,7 +71,7 @@ class KernelRidge(_LeastSquares):
         check_positive("alpha", self.alpha)
         self._remember(X)
         target, gram = self._target(y, are_classes=False).astype(float), self._training_matrix(X)
-        self.intercept_ = targets.standardizing(target, self.normalize_y)[0]
+        self.intercept_ = float(target.mean()) if self.normalize_y else 0.0
         with limit_library_threads(self.threads):
             self._solve(*true_kernel(gram, self.measure_, self._owns_matrix), self.alpha, target)
         return self

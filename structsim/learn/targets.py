@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from structsim.data.collection import UNUSABLE, first_unusable
 from structsim.data.ragged import Array
 from structsim.messages import counted, quoted
 
 TASKS = ("classification", "regression")
 _MOST_NUMBERED_CLASSES = 10
+_LARGEST_TO_SQUARE = 1e150
 
 
 def as_target(values: Any, items: int) -> Array:
@@ -78,7 +78,18 @@ def as_labels(target: Array) -> Array:
 
 def standardizing(target: Array, wanted: bool) -> tuple[float, float]:
     """What to subtract and divide by."""
-    return (float(target.mean()), float(target.std()) or 1.0) if wanted else (0.0, 1.0)
+    if not wanted:
+        return 0.0, 1.0
+    check_squares(target)
+    return float(target.mean()), float(target.std()) or 1.0
+
+
+def check_squares(target: Array) -> None:
+    if (is_huge := np.abs(target, dtype=float) > _LARGEST_TO_SQUARE).any():
+        raise ValueError(
+            f"the target of item {is_huge.argmax()} is beyond {_LARGEST_TO_SQUARE:g}, and too "
+            "large to square: scale the targets down"
+        )
 
 
 def check_numbers(target: Array) -> None:
@@ -88,8 +99,6 @@ def check_numbers(target: Array) -> None:
             f"regression needs numbers, and the target holds the text {quoted(example)}: "
             "correct or blank such cells"
         )
-    if (item := first_unusable(target)) is not None:
-        raise ValueError(f"the target of item {item} is {UNUSABLE}: scale the targets down")
 
 
 def infer_task(target: Array) -> str:

@@ -166,6 +166,7 @@ class Regression(Task):
 
     def __init__(self, target: Array, training: int) -> None:
         targets.check_numbers(target)
+        targets.check_squares(target)
         self.target, self._scored = target.astype(float), slice(training % len(target), None)
         if np.ptp(self.target[:training]) == 0:
             raise ValueError(

@@ -5,6 +5,7 @@ import warnings
 
 import numpy as np
 import pytest
+from numpy.testing import assert_allclose
 from scipy import sparse
 from sklearn.base import clone, is_classifier
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
@@ -14,6 +15,7 @@ import structsim as ss
 from structsim import learn
 
 MATRIX = "precomputed"
+POINTS = np.random.default_rng(0).normal(size=(12, 3))
 ESTIMATORS = [
     learn.SVC(MATRIX, probability=True),
     learn.SVC(MATRIX, C=math.inf, max_iter=2000),
@@ -97,13 +99,13 @@ def results(model, items):
 def outcome(model, items, target):
     """A refusal must be ours, in which a colon comes before the way out."""
     try:
-        model.fit(items, target)
+        found = list(results(model.fit(items, target), items))
     except (ValueError, TypeError) as error:
         is_ours = ": " in str(error) and not isinstance(error, np.linalg.LinAlgError)
         return "refused" if is_ours else repr(error)
     if hasattr(model, "n_clusters") and len(set(model.labels_)) != model.n_clusters:
         return "a cluster is empty"
-    is_finite = all(np.isfinite(values).all() for values in results(model, items))
+    is_finite = all(np.isfinite(values).all() for values in found)
     return "finite" if is_finite else "not finite"
 
 
@@ -119,6 +121,39 @@ def test_degenerate_input_gives_finite_results_or_is_refused(estimator):
                     outcomes[size, name, number] = outcome(model, items, target)
     assert {case: how for case, how in outcomes.items() if how not in ("finite", "refused")} == {}
     assert "finite" in outcomes.values()
+
+
+@pytest.mark.parametrize(
+    ("model", "scale"),
+    [
+        (learn.KernelRidge(ss.Linear(), normalize_y=True), 1e250),
+        (learn.KNeighborsRegressor(ss.Linear(), 2), 1e250),
+        (learn.LinearRidge(ss.Linear()), 1e250),
+        (learn.OnEmbedding(ss.Linear(), Ridge()), 1e140),
+        (learn.GaussianProcessRegressor(ss.Linear()), 1e140),
+        (learn.SVR(ss.Linear(), normalize_y=True), 1e140),
+    ],
+)
+def test_huge_targets_only_scale_the_predictions(model, scale):
+    expected = model.fit(POINTS, POINTS[:, 0]).predict(POINTS)
+    found = model.fit(POINTS, POINTS[:, 0] * scale).predict(POINTS)
+    assert_allclose(found / scale, expected, atol=1e-2)
+
+
+def test_targets_that_overflow_are_refused():
+    with pytest.raises(ValueError, match="too large to square"):
+        learn.evaluate(ss.Linear(), POINTS, POINTS[:, 0] * 1e200)
+    with pytest.raises(ValueError, match="weights overflow"):
+        learn.KernelRidge(ss.Linear(), alpha=1e-9).fit(POINTS, np.arange(12) * 1e305)
+
+
+@pytest.mark.parametrize("scale", [1e-30, 1e-17, 1e18])
+def test_nystroem_takes_any_scale_that_its_vectors_can_hold(scale):
+    vectors = learn.Nystroem(ss.Linear()).fit_transform(POINTS * scale).astype(float) / scale
+    assert_allclose(vectors @ vectors.T, POINTS @ POINTS.T, atol=1e-4)
+    ridge = learn.LinearRidge(ss.Linear(), alpha=scale**2).fit(POINTS * scale, POINTS[:, 0])
+    expected = learn.LinearRidge(ss.Linear()).fit(POINTS, POINTS[:, 0]).predict(POINTS)
+    assert_allclose(ridge.predict(POINTS * scale), expected, atol=1e-4)
 
 
 def test_a_discriminant_refuses_items_that_do_not_vary():
