@@ -75,7 +75,7 @@ class OnEmbedding(MeasureEstimator):
         self._remember(X)
         tags = get_tags(self.estimator)
         are_classes = tags.estimator_type == "classifier"
-        self.target_ = self._target(y, are_classes) if tags.target_tags.required else None
+        self.target_ = self._target(y, are_classes).copy() if tags.target_tags.required else None
         is_fixed = isinstance(self.random_state, int | np.integer)
         self.seed_ = int(self.random_state if is_fixed else draw_seeds(self.random_state, 1)[0])
         self.transformer_ = self._transformer(tags.input_tags.sparse)

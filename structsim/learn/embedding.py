@@ -10,7 +10,6 @@ from structsim.engine.workers import Workers
 from structsim.learn.eigen import leading_eigenpairs
 from structsim.learn.estimator import MeasureEstimator, is_precomputed
 from structsim.learn.factoring import greatest_eigenpairs
-from structsim.learn.repair import centred
 from structsim.learn.symmetric import off_diagonal_product
 from structsim.learn.threads import limit_library_threads
 from structsim.measures.base import Measure
@@ -71,7 +70,11 @@ class KernelPCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, MeasureEstima
             return leading_eigenpairs(
                 centred_product, len(gram), count, 1e-10, np.random.default_rng(0), spare=1
             )
-        return greatest_eigenpairs(centred(gram, self.means_, self._owns_matrix), count)
+        # Rounding picks the axes among equal eigenvalues, and saved models are fitted again on
+        # loading. So these steps must stay as they are.
+        centred = np.subtract(gram, self.means_, out=gram if self._owns_matrix else None)
+        centred -= (self.means_ - self.means_.mean())[:, None]
+        return greatest_eigenpairs(centred, count)
 
     @property
     def _n_features_out(self) -> int:

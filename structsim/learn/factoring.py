@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 from numba.extending import get_cython_function_address
+from scipy.linalg import lapack
 
 from structsim.data.ragged import Array
 from structsim.learn.threads import interruptible
@@ -56,7 +57,8 @@ def cholesky(gram: Array, ridge: float, in_place: bool) -> Array | None:
 
 def solve_cholesky(factor: Array, values: Array, half: bool = False) -> Array:
     """Each row of ``values`` times the inverse of UᵀU; or with ``half``, of U."""
-    solved, size = np.array(values, np.float64, order="C"), len(factor)
+    factor, size = np.ascontiguousarray(factor, np.float64), len(factor)
+    solved = np.array(values, np.float64, order="C")
     if solved.shape[-1] != size:
         raise ValueError(f"cannot solve {size:,} equations for {solved.shape[-1]:,} values")
     shape = (size, solved.size // size, factor, size, solved, size)
@@ -70,15 +72,16 @@ def solve_cholesky(factor: Array, values: Array, half: bool = False) -> Array:
 def inverse_root(gram: Array, least: float) -> Array:
     """W, where W Wᵀ inverts the matrix among the items that add more than ``least`` to the rest.
 
-    This is a pivoted Cholesky factorisation, and overwrites the matrix.
+    This is a pivoted Cholesky factorisation, and overwrites the matrix. Rounding breaks ties
+    between pivots, so the other triangle would give saved models other axes.
     """
     factor, size = _writable(gram, True), len(gram)
     pivots, found, work = np.empty(size, np.intc), np.zeros(1, np.intc), np.empty(2 * size)
-    _lapack("dpstrf", size**3, b"L", size, factor, size, pivots, found, float(least), work)
+    _lapack("dpstrf", size**3, b"U", size, factor, size, pivots, found, float(least), work)
     rank = int(found[0])
-    _lapack("dtrtri", rank**3, b"L", b"N", rank, factor, size)
+    _lapack("dtrtri", rank**3, b"U", b"N", rank, factor, size)
     weights = np.zeros((size, rank))
-    weights[pivots[:rank] - 1] = np.triu(factor[:rank, :rank])
+    weights[pivots[:rank] - 1] = np.tril(factor[:rank, :rank]).T
     return weights
 
 
@@ -93,7 +96,9 @@ def greatest_eigenpairs(matrix: Array, count: int) -> tuple[Array, Array]:
     values, vectors = np.empty(size), np.empty((count, size))
     wanted = (0.0, 0.0, size - count + 1, size, 0.0)
     results = (found, values, vectors, size, np.empty(2 * size, np.intc))
-    room = (np.empty(64 * size), 64 * size, np.empty(10 * size, np.intc), 10 * size)
+    # The room decides the rounding, and so the axes that saved models have among equal values.
+    reals, integers = map(int, lapack.dsyevr_lwork(size, lower=True)[:2])
+    room = (np.empty(reals), reals, np.empty(integers, np.intc), integers)
     problem = (b"V", b"I", b"L", size, _writable(matrix, False), size)
     if _lapack("dsyevr", 2 * size**3, *problem, *wanted, *results, *room) and found[0] == count:
         return values[:count][::-1], vectors[::-1]

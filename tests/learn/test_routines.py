@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy import linalg
 from scipy.cluster import hierarchy
 from scipy.spatial.distance import pdist, squareform
 from sklearn.model_selection import KFold, StratifiedKFold
@@ -50,6 +51,25 @@ def test_the_symmetric_product_leaves_out_the_diagonal(size, monkeypatch):
 def test_pca_finds_every_copy_of_a_repeated_eigenvalue(groups, copies):
     model = learn.KernelPCA(ss.Linear(), 3).fit(np.eye(groups).repeat(copies, axis=0))
     assert_allclose(model.eigenvalues_, [copies] * 3)
+
+
+def tied_words(seed):
+    random = np.random.default_rng(seed)
+    return ["".join(random.choice(list("abcdef"), random.integers(3, 7))) for _ in range(90)]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_ties_fall_on_the_axes_that_saved_models_were_fitted_on(seed):
+    measure, words = ss.Spectrum(3).normalized(), tied_words(seed)
+    gram = ss.gram(measure, words)
+    means = gram.mean(axis=0)
+    centred = gram - means - (means - means.mean())[:, None]
+    values, vectors = linalg.eigh(centred.T, subset_by_index=(30, 89))
+    found = learn.KernelPCA(measure, 60).fit_transform(words)
+    assert_allclose(np.abs(found), np.abs(vectors * np.sqrt(values))[:, ::-1], atol=1e-9)
+    factor, pivots, rank, _ = linalg.lapack.dpstrf(gram, tol=1e-5)
+    found = learn.Nystroem(measure).fit_transform(words)
+    assert_allclose(found[pivots - 1], np.triu(factor)[:rank].T, atol=1e-4)
 
 
 @pytest.mark.filterwarnings("ignore:The least populated class")

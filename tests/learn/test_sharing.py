@@ -10,6 +10,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.base import clone
 from sklearn.model_selection import GridSearchCV
+from sklearn.naive_bayes import GaussianNB
 from threadpoolctl import threadpool_info, threadpool_limits
 
 import structsim as ss
@@ -72,6 +73,13 @@ def test_the_training_items_are_counted_for_the_first_prediction_only(kind):
     counted.clear()
     model.predict(["cd"])
     assert counted == ["cd"]
+
+
+def test_a_model_keeps_its_own_copy_of_the_targets(tmp_path):
+    model = learn.OnEmbedding(KERNEL, GaussianNB()).fit(KNOWN, target := CLASSES.copy())
+    target[:] = target[::-1].copy()
+    ss.save(model, tmp_path / "model.model")
+    assert_array_equal(ss.load(tmp_path / "model.model").predict(NEW), model.predict(NEW))
 
 
 def test_a_pickle_and_a_new_fit_leave_the_ready_items_behind():
