@@ -39,8 +39,7 @@ class ExactMap:
         np.maximum.at(most, counts.columns, counts.values)
         used = np.flatnonzero(most)
         used = used[np.argsort(counts.ids[used])]
-        self._numbering, self._take_minimum = Numbering(len(used)), take_minimum
-        self._numbering.add(counts.ids[used])
+        self._numbering, self._take_minimum = Numbering.of(counts.ids[used]), take_minimum
         # Where each feature's columns start. The last feature has none, and stands for the unseen.
         widths = most[used].astype(np.int64) if take_minimum else np.ones(len(used), np.int64)
         self._firsts = offsets_of(np.append(widths, 0))
@@ -52,8 +51,8 @@ class ExactMap:
         if not len(values):
             return None
         if take_minimum and not counts.is_binary:
-            is_whole = np.array_equal(values, np.floor(values))
-            if not is_whole or values.sum(dtype=float) > _MOST_MEAN_COUNT * len(values):
+            is_small = values.sum(dtype=float) <= _MOST_MEAN_COUNT * len(values)
+            if not (is_small and counts.is_whole):
                 return None
         return ExactMap(counts, take_minimum)
 

@@ -18,6 +18,7 @@ from structsim.learn.exact_map import ExactMap, compares_by_counts, cosine_scale
 from structsim.learn.threads import limit_library_threads
 from structsim.measures.derived import Complement, KernelDistance, Normalized
 from structsim.measures.feature.counts import Counts
+from structsim.measures.feature.measure import FeatureMeasure
 from structsim.measures.string.spectrum import Spectrum
 from structsim.messages import silenced
 
@@ -129,7 +130,7 @@ class Reference:
     def _compare(self, new: Any) -> Comparison:
         comparison: Comparison
         if self._can_count(new):
-            comparison = self._base.matched(self._product(self._count(new)), self._workers)
+            comparison = self._compare_counts(self._count(new))
         else:
             comparison = self._base.compare(new, self.items, self._workers)
             if self._uses_own and len(new) <= _FEW < len(self.items):
@@ -139,12 +140,12 @@ class Reference:
             comparison = wrapper.derive(comparison, new, self.items, self._workers)
         return comparison
 
-    def _product(self, counts: Counts) -> Comparison:
+    def _compare_counts(self, counts: Counts) -> Comparison:
+        counter: FeatureMeasure[Any] = self._base
         if len(counts) > _FEW or self._map is None:
-            both = Counts.concatenate([counts, self._counts])
-            return self._base.product(both, len(counts), self._workers)  # type: ignore[no-any-return]
+            return counter.compare_counts([counts, self._counts], self._workers)
         sums = (self._map.vectors(counts) @ self._holders).toarray()
-        return Stored(sums, (own_sums(self._base, counts), self._own))
+        return counter.matched(Stored(sums, (own_sums(counter, counts), self._own)), self._workers)
 
     def _can_count(self, new: Any) -> bool:
         if type(self._base) is Spectrum:
@@ -194,6 +195,8 @@ class Reference:
 
 
 class _WithOwnValues(Window):
+    """Unlike ``known_columns``, it serves sums and gapped k-mers too."""
+
     def __init__(self, comparison: Comparison, own: tuple[Array, Array]) -> None:
         super().__init__(comparison, 0, 0)
         self._own = own
