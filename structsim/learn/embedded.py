@@ -110,8 +110,10 @@ class OnEmbedding(MeasureEstimator):
         with limit_library_threads(self.threads):
             try:
                 self.estimator_ = estimator.fit(vectors, self.target_)
-            except IndexError as error:  # how a discriminant fails on these
-                if type(estimator).__name__ != "LinearDiscriminantAnalysis":
+            except (IndexError, ValueError) as error:
+                # How a discriminant fails on these, with a newer SciPy and with an older one.
+                is_flat = isinstance(error, IndexError) or "work array" in str(error)
+                if not is_flat or type(estimator).__name__ != "LinearDiscriminantAnalysis":
                     raise
                 raise InfeasibleError(
                     "the items do not vary within their classes, which a discriminant needs: "
