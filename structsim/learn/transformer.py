@@ -4,6 +4,7 @@ from typing import Any, Self
 
 import numpy as np
 from sklearn.base import TransformerMixin
+from sklearn.preprocessing import KernelCenterer
 
 from structsim.data.ragged import Array
 from structsim.learn.estimator import MeasureEstimator
@@ -55,7 +56,12 @@ class GramTransformer(TransformerMixin, MeasureEstimator):  # type: ignore[misc]
         self.means_ = None
         if self.center:
             self.means_ = gram.mean(axis=0)
-            gram = centred(gram, self.means_, self._owns_matrix)
+            if self.repair is None:
+                gram = centred(gram, self.means_, self._owns_matrix)
+            else:
+                # Rounding decides which eigenvalues of 0 are repaired, also in saved models.
+                gram = KernelCenterer().set_output(transform="default").fit_transform(gram)
+                gram = (gram + gram.T) / 2
         if self.repair is not None:
             with limit_library_threads(self.threads):
                 gram, repair = repaired(gram, self.repair)

@@ -7,6 +7,7 @@ from scipy import linalg
 from scipy.cluster import hierarchy
 from scipy.spatial.distance import pdist, squareform
 from sklearn.model_selection import KFold, StratifiedKFold
+from sklearn.preprocessing import KernelCenterer
 
 import structsim as ss
 from structsim import learn
@@ -70,6 +71,16 @@ def test_ties_fall_on_the_axes_that_saved_models_were_fitted_on(seed):
     factor, pivots, rank, _ = linalg.lapack.dpstrf(gram, tol=1e-5)
     found = learn.Nystroem(measure).fit_transform(words)
     assert_allclose(found[pivots - 1], np.triu(factor)[:rank].T, atol=1e-4)
+
+
+def test_a_centred_repair_takes_the_directions_that_saved_models_had():
+    points = np.random.default_rng(0).normal(size=(30, 3))
+    gram, rows = points @ points.T, np.eye(30)[:5]
+    centre = KernelCenterer().fit(gram)
+    centred = centre.transform(gram)
+    repair = learn.GramTransformer("precomputed", repair="clip").fit((centred + centred.T) / 2)
+    both = learn.GramTransformer("precomputed", center=True, repair="clip").fit(gram)
+    assert_allclose(both.transform(rows), repair.transform(centre.transform(rows)), atol=1e-12)
 
 
 @pytest.mark.filterwarnings("ignore:The least populated class")
