@@ -1,5 +1,6 @@
 """What a model file holds: an estimator's parameters, and what it has learnt."""
 
+import copy
 import zipfile
 from collections.abc import Mapping
 from typing import Any
@@ -90,7 +91,7 @@ def _model(content: dict[str, Any], arrays: Mapping[str, Array]) -> Any:
         vars(model).update({name: decode(fitted[name], arrays) for name in names})
         check_fit(model)
         if hasattr(model, "measure"):
-            model.measure_ = model.measure
+            model.measure_ = copy.deepcopy(model.measure)  # which set_params must leave alone
             model.predict(model.items_[:1])  # a measure that cannot take the items fails here
     if "chosen_" in fitted:
         model.chosen_ = decode(fitted["chosen_"], arrays)

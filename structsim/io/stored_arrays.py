@@ -9,8 +9,6 @@ from structsim.data.ragged import Array
 
 # None stands for any length.
 Shape = tuple[int | None, ...]
-# Targets have no limit of their own, so this only leaves room for sums.
-_LARGEST = 1e300
 
 
 def shaped(name: str, value: Any, shape: Shape, kinds: str = "biufUSOMm") -> Array:
@@ -27,8 +25,8 @@ def shaped(name: str, value: Any, shape: Shape, kinds: str = "biufUSOMm") -> Arr
 
 def reals(name: str, value: Any, shape: Shape) -> Array:
     array = shaped(name, value, shape, "iuf")
-    if not -_LARGEST <= float(array.min(initial=0)) <= float(array.max(initial=0)) <= _LARGEST:
-        raise ValueError(f"{name} holds NaN, infinity or a number beyond {_LARGEST:g}")
+    if not np.isfinite(array).all():
+        raise ValueError(f"{name} holds NaN or infinity")
     return array
 
 

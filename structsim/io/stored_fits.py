@@ -11,8 +11,6 @@ from structsim.messages import check_integer, check_positive
 
 
 def check_fit(model: Any) -> None:
-    if hasattr(model, "check"):
-        model.check()
     if hasattr(model, "measure"):
         if not isinstance(model.items_, Collection):
             raise ValueError("it has no items")

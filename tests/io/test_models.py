@@ -113,8 +113,16 @@ def test_what_cannot_be_saved_says_why_and_leaves_no_file(tmp_path, model, items
 def test_a_model_may_have_huge_targets_or_a_parameter_changed_since_fitting(tmp_path):
     rows = np.arange(12.0).reshape(6, 2)
     for model in (
-        learn.KNeighborsRegressor(ss.Euclidean(), 1).fit(rows, 1e250 * rows[:, 0]),
+        learn.KNeighborsRegressor(ss.Euclidean(), 1).fit(rows, 1e305 * rows[:, 0]),
         learn.KMedians(3).fit(rows).set_params(n_clusters=2),
+        learn.SVC(ss.Linear()).fit(rows, [0, 1] * 3).set_params(C=None),
     ):
         ss.save(model, tmp_path / "a")
         assert_array_equal(ss.load(tmp_path / "a").predict(rows), model.predict(rows))
+
+
+def test_setting_a_parameter_leaves_a_loaded_model_as_it_was_fitted(tmp_path):
+    rows = np.arange(12.0).reshape(6, 2)
+    ss.save(model := learn.KernelRidge(ss.Gaussian(0.1)).fit(rows, rows[:, 0]), tmp_path / "a")
+    loaded = ss.load(tmp_path / "a").set_params(measure__gamma=5)
+    assert_array_equal(loaded.predict(rows), model.predict(rows))
