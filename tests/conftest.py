@@ -8,6 +8,11 @@ from hypothesis import HealthCheck, settings
 
 from structsim.cli import main
 
+if os.environ.get("NUMBA_DISABLE_JIT") == "1":
+    from tests.interpreted import install, pytest_runtest_call  # noqa: F401
+
+    install()
+
 settings.register_profile(
     "seeded",
     max_examples=25,
@@ -16,6 +21,9 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.register_profile("thorough", settings.get_profile("seeded"), max_examples=400)
+settings.register_profile(
+    "brief", settings.get_profile("seeded"), max_examples=3, phases=["generate"]
+)
 settings.load_profile("seeded")
 
 # A shell starts a background job with Ctrl-C ignored, and some tests send one.
