@@ -16,6 +16,7 @@ from structsim.data.ragged import Array
 
 WAY_OUT = "use set or Counter for elements, and equally long arrays for vectors"
 _FEWEST_TO_NUMBER = 32
+_WHOLE = {int, np.int64}
 _MOST_PACKED_BITS = 4096
 
 
@@ -94,11 +95,11 @@ def members_of(position: int, item: Any) -> Any:
 def elements_of(members: list[Any], count: int) -> Labels:
     """All ``count`` elements, end to end."""
     elements = list(chain.from_iterable(members))
-    if count < _FEWEST_TO_NUMBER or type(elements[0]) is not int:
+    if count < _FEWEST_TO_NUMBER or not _WHOLE.issuperset(map(type, elements)):
         return Labels.of(elements)
     try:
         ids = np.frombuffer(array.array("q", elements), np.uint64)
-    except (TypeError, OverflowError):
+    except OverflowError:
         return Labels.of(elements)
     # A whole number is its own id, so no dictionary is needed.
     codes = (numbering := Numbering(count)).add(ids)

@@ -122,7 +122,9 @@ class Strings(Collection):
         self.alphabet = alphabet or "text"
         check_choice("alphabet", self.alphabet, ALPHABETS)
         self._join(texts)
-        if skip_masked or getattr(items, "skip_masked", False):
+        if skip_masked or (
+            type(items) is not list and isinstance(items, Strings) and items.skip_masked
+        ):
             self._mask()
         super().__init__(items, ids=ids, target=target)
 

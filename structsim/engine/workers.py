@@ -15,6 +15,7 @@ Task = TypeVar("Task")
 Result = TypeVar("Result")
 
 _WORTH_A_THREAD_SECONDS = 1e-3
+_UNNOTICED_SECONDS = 0.05
 _BAR_AFTER_SECONDS = 1.5
 _POLL_SECONDS = 0.1
 _BAR_FORMAT = "{desc}: {percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
@@ -98,6 +99,13 @@ class Workers:
             return self.progress
         watched = "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
         return elapsed > _BAR_AFTER_SECONDS and watched
+
+
+def interruptible(seconds: float, function: Callable[..., Result], *arguments: Any) -> Result:
+    """Make a long call on another thread, so that Ctrl-C need not wait. It must release the GIL."""
+    if seconds < _UNNOTICED_SECONDS or threading.current_thread() is not threading.main_thread():
+        return function(*arguments)
+    return Workers(1, False).map(lambda _: function(*arguments), [None], label="")[0]
 
 
 class _Job(Generic[Task, Result]):

@@ -12,7 +12,7 @@ from numba.extending import get_cython_function_address
 from scipy.linalg import lapack
 
 from structsim.data.ragged import Array
-from structsim.learn.threads import interruptible
+from structsim.engine.workers import interruptible
 
 _SECONDS_PER_STEP = 5e-11
 

@@ -8,8 +8,8 @@ import numpy as np
 from structsim.data.ragged import Array
 from structsim.engine.machine import require_memory
 from structsim.engine.matrices import block
+from structsim.engine.workers import interruptible
 from structsim.learn.factoring import cholesky, eigenpairs, greatest_eigenpairs, product
-from structsim.learn.threads import interruptible
 from structsim.messages import notify
 
 REPAIRS = ("clip", "flip", "shift")

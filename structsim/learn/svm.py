@@ -8,10 +8,10 @@ from sklearn.base import OutlierMixin, RegressorMixin
 from sklearn.exceptions import ConvergenceWarning
 
 from structsim.data.ragged import Array
+from structsim.engine.workers import interruptible
 from structsim.learn import solver, targets
 from structsim.learn.estimator import InfeasibleError, MeasureEstimator
 from structsim.learn.solver import Solution
-from structsim.learn.threads import interruptible
 from structsim.measures.base import Measure
 from structsim.messages import check_flag, check_fraction, check_integer, check_positive
 

@@ -1,4 +1,4 @@
-"""Process-wide settings that several threads may want at once, and a prompt Ctrl-C."""
+"""Process-wide settings that several threads may want at once."""
 
 import contextlib
 import functools
@@ -6,14 +6,11 @@ import os
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
-from typing import Any, TypeVar
+from typing import Any
 
 from threadpoolctl import ThreadpoolController
 
 from structsim.engine.workers import Workers
-
-Result = TypeVar("Result")
-_UNNOTICED_SECONDS = 0.05
 
 
 class Shared:
@@ -79,10 +76,3 @@ def limit_library_threads(threads: int | None) -> Iterator[None]:
         for library in _libraries("openmp"):
             library.set_num_threads(1)
         yield
-
-
-def interruptible(seconds: float, function: Callable[..., Result], *arguments: Any) -> Result:
-    """Make a long call on another thread, so that Ctrl-C need not wait. It must release the GIL."""
-    if seconds < _UNNOTICED_SECONDS or threading.current_thread() is not threading.main_thread():
-        return function(*arguments)
-    return Workers(1, False).map(lambda _: function(*arguments), [None], label="fitting")[0]

@@ -9,10 +9,10 @@ from sklearn.base import ClusterMixin
 
 from structsim.data.ragged import Array
 from structsim.engine.machine import require_memory
+from structsim.engine.workers import interruptible
 from structsim.learn.agglomerative import LINKAGES, agglomerate
 from structsim.learn.divisive import divide
 from structsim.learn.estimator import MeasureEstimator
-from structsim.learn.threads import interruptible
 from structsim.measures.base import Measure
 from structsim.messages import check_choice
 

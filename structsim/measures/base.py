@@ -2,6 +2,7 @@
 
 import copy
 import dataclasses
+import functools
 from collections.abc import Callable, Sequence
 from typing import Any, ClassVar, Self, TypeVar
 
@@ -29,6 +30,11 @@ def size_range(collections: Sequence[Collection]) -> tuple[int, int]:
     """The sizes of the smallest item and the largest."""
     sizes = np.concatenate([items.sizes for items in collections])
     return sizes.item(sizes.argmin()), sizes.item(sizes.argmax())
+
+
+@functools.lru_cache
+def _has_slots(kind: type) -> bool:
+    return any(vars(base).get("__slots__") for base in kind.__mro__)
 
 
 @dataclasses.dataclass
@@ -85,7 +91,7 @@ class Measure(Comparable):
     def resolved(self, reference: Any, workers: Workers | None = None) -> Self:
         self.check()
         # Several times quicker than copy, which only slots need.
-        resolved = copy.copy(self) if self.__slots__ else object.__new__(type(self))
+        resolved = copy.copy(self) if _has_slots(type(self)) else object.__new__(type(self))
         vars(resolved).update(vars(self))
         for name, value in vars(self).items():
             if type(value) in _PLAIN:

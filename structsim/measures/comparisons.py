@@ -63,7 +63,9 @@ class Rescaled(_Changed):
         changed = np.empty(len(own))
         for start in range(0, len(own), _DIAGONAL_RUN):
             run = slice(start, start + _DIAGONAL_RUN)
-            self._change(tile := np.diag(own[run]), values[run], values[run])
+            # The other cells only need values that no change refuses.
+            tile = np.add.outer(own[run] / 2, own[run] / 2)
+            self._change(tile, values[run], values[run])
             changed[run] = tile.diagonal()
         return changed
 

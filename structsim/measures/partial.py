@@ -21,6 +21,7 @@ from structsim.measures.base import Measure, sides
 from structsim.measures.comparisons import (
     Repeated,
     Spread,
+    ZeroDiagonal,
 )
 from structsim.messages import check_choice, check_function, quoted
 
@@ -165,14 +166,15 @@ class Part(Measure):
         if cells > min(len(parts[0]) * len(parts[-1]) / 4, _MOST_STORED_CELLS):
             return compare_items(self.measure, parts[0], None if y is None else parts[-1], workers)
         kept = [side[first] for side, first in zip(parts, firsts, strict=True)]
+        # A part that two records share is not an item with itself, whose distance is 0 by rule.
+        columns = kept[-1][:] if y is not None or self.is_distance else None
         try:
-            distinct = compare_items(
-                self.measure, kept[0], None if y is None else kept[-1], workers
-            )
+            distinct = compare_items(self.measure, kept[0], columns, workers)
         except (ValueError, TypeError):
             collect_both(self.measure, parts[0], parts[-1])  # names a bad item by its own place
             raise
-        return Repeated(distinct, places, y is None and self.is_symmetric, workers)
+        repeated = Repeated(distinct, places, y is None and self.is_symmetric, workers)
+        return ZeroDiagonal(repeated) if y is None and self.is_distance else repeated
 
 
 def _distinct(parts: Objects) -> tuple[Array, Array]:

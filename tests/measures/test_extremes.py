@@ -1,6 +1,7 @@
 """Counts, positions and combinations beyond what the contract test draws."""
 
 import operator
+import tracemalloc
 from collections import Counter
 from dataclasses import dataclass
 from fractions import Fraction
@@ -78,6 +79,8 @@ def test_many_whole_numbers_mean_what_they_do_in_python(odd):
 def test_two_elements_with_one_id_do_not_shift_the_others():
     rows, columns = [{Fraction(1, 3), 1 / 3, Fraction(1, 2), "a"}], [{"a"}, {0.5, 1 / 3}]
     assert_array_equal(ss.gram(ss.Jaccard(), rows, columns), [[1 / 4, 2 / 4]])
+    database = ss.Database(ss.Jaccard(), [{Fraction(1, 10)}, {0.1}, {"a"}, {"b"}] * 150)
+    assert [ss.nearest(ss.Jaccard(), [{"a"}], database)[0].item() for _ in range(2)] == [2, 2]
 
 
 @pytest.mark.parametrize("width", [167, 2048, 5000])
@@ -97,7 +100,45 @@ def test_a_measure_with_slots_keeps_its_parameters():
         def pairs(self, x, y):
             return np.full((len(x), len(y)), self.value)
 
-    assert Level(3)([0], [1]) == 3
+    @dataclass(slots=True)
+    class Heir(Level):
+        pass
+
+    assert Level(3)([0], [1]) == Heir(3)([0], [1]) == 3
+
+
+def test_records_that_share_a_part_are_as_far_apart_as_copies_of_it():
+    measure, record = ss.Part(0, ss.CompleteLink()), (np.array([0.0, 3]),)
+    assert measure(record, record) == 3
+    assert_array_equal(ss.distances(measure, [record] * 3), 3 - 3 * np.eye(3))
+
+
+def test_a_kernel_with_negative_values_has_distances_of_its_distances():
+    kernel = ss.DistanceKernel(ss.Function(lambda a, b: a * b - 10))
+    assert_allclose(ss.distances(kernel, [0, 1, 2])[0], [0, 1, 2])
+
+
+def test_a_long_row_takes_little_memory_for_its_edit_distances():
+    texts = ss.Strings(["ab" * 200_000]), ss.Strings(["a" * 100] * 8)
+    ss.distances(ss.Levenshtein(), texts[1])
+    tracemalloc.start()
+    edits = ss.distances(ss.Levenshtein(), *texts)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert (edits == 399_900).all()
+    assert peak < 50e6
+
+
+def test_the_unit_of_tiny_attributes_makes_no_difference():
+    def values(unit):
+        graphs = [nx.path_graph(3) for _ in range(3)]
+        for number, graph in enumerate(graphs):
+            nx.set_node_attributes(graph, {n: unit * n * number for n in graph}, "attributes")
+        return ss.gram(ss.GraphHopper(), graphs)
+
+    assert_allclose(values(1e-170), values(1))
+    with pytest.raises(ValueError, match="too small for decay"):
+        ss.gram(ss.RandomWalk(), [[[0, 1e-170], [1e-170, 0]]])
 
 
 def _cosines(matrix):

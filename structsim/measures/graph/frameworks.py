@@ -9,12 +9,13 @@ import numpy as np
 
 from structsim.data.graph_arrays import GraphArrays
 from structsim.data.graphs import Graphs
+from structsim.data.ragged import owners
 from structsim.engine.contract import Comparison
 from structsim.engine.verbs import check_similarity
 from structsim.engine.workers import Workers
 from structsim.measures.base import Measure, sides
 from structsim.measures.comparisons import Combined
-from structsim.measures.graph.algorithms.views import induced, relabelled, simple
+from structsim.measures.graph.algorithms.views import induced, relabelled, simple_neighbours
 from structsim.measures.graph.weisfeiler_lehman import WeisfeilerLehman
 from structsim.measures.partial import compare_within
 from structsim.messages import silenced
@@ -82,8 +83,12 @@ class CoreFramework(_Framework):
     def _views(self, graphs: GraphArrays) -> Iterator[GraphArrays]:
         import igraph
 
-        edges = np.column_stack(simple(graphs).ends())
-        cores = np.array(igraph.Graph(int(graphs.node_offsets[-1]), edges.tolist()).coreness(), int)
+        starts, targets = simple_neighbours(graphs)
+        arcs = np.column_stack([owners(starts), targets])
+        edges = arcs[arcs[:, 0] < arcs[:, 1]]
+        cores = np.array(
+            igraph.Graph(len(starts) - 1, list(zip(*edges.T.tolist(), strict=True))).coreness(), int
+        )
         return (induced(graphs, cores >= k) for k in range(cores.max(initial=0) + 1))
 
 

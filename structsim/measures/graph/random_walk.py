@@ -65,6 +65,8 @@ class RandomWalk(PairMeasure[Graphs]):
         if self.decay == "auto":
             graphs: Any = self.collect(reference)
             radius = spectral_radii(graphs.arrays, only_largest=True).max(initial=0)
+            if 0 < radius < 1e-150:
+                raise ValueError("the edge weights are too small for decay='auto': scale them up")
             resolved.decay = float(0.5 / (radius or 1) ** 2)
         return resolved
 

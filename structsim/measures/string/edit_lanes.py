@@ -17,13 +17,15 @@ from structsim.measures.string.coded import Coded
 _REGISTERS = 4
 _LANES = lane_count(np.uint64, _REGISTERS)
 _FEWEST_COLUMNS = 6
-_MOST_MASKS = 2**18
+_MOST_ENTRIES = 2**17
 _ALL = np.uint64(2**64 - 1)
 
 
-def suits(y: Coded) -> bool:
-    """Whether the strings fill enough lanes, and their masks fit in cache."""
-    return len(y) >= _FEWEST_COLUMNS and y.letters * (y.longest // 64) < _MOST_MASKS
+def suits(x: Coded, y: Coded) -> bool:
+    """Whether the columns fill enough lanes, and the masks and carries take little memory."""
+    return (
+        len(y) >= _FEWEST_COLUMNS and max(y.letters * (y.longest // 64), x.longest) < _MOST_ENTRIES
+    )
 
 
 def edit_distances(x: Coded, y: Coded) -> Array:

@@ -44,7 +44,7 @@ class Levenshtein(Distance[Strings]):
     def pairs(self, x: Coded, y: Coded) -> Array:
         if len(y) < len(x):
             return self.pairs(y, x).T
-        edits = edit_lanes.edit_distances(x, y) if edit_lanes.suits(y) else _by_rapidfuzz(x, y)
+        edits = edit_lanes.edit_distances(x, y) if edit_lanes.suits(x, y) else _by_rapidfuzz(x, y)
         return edits / np.maximum.outer(x.sizes, y.sizes).clip(1) if self.relative else edits
 
     def seconds_per_pair(self, x: Strings, y: Strings) -> float:

@@ -22,7 +22,7 @@ from structsim.compiled.lanes import (
 )
 from structsim.data.ragged import Array, offsets_of, owners, sizes_of
 from structsim.engine.contract import Comparison
-from structsim.engine.workers import Workers
+from structsim.engine.workers import Workers, interruptible
 
 _REGISTERS = 2
 LANES = lane_count(np.float64, _REGISTERS)
@@ -34,7 +34,9 @@ class EuclideanHausdorff(Comparison):
 
     def __init__(self, sides: list[tuple[Array, Array]]) -> None:
         self._axis = int(sides[-1][0].var(axis=0).argmax())
-        self._sides = [_in_blocks(*side, self._axis) for side in sides]
+        self._sides = [
+            interruptible(3e-7 * len(side[0]), _in_blocks, *side, self._axis) for side in sides
+        ]
         rows, columns = (
             len(points) / (len(starts) - 1) for points, starts in (sides[0], sides[-1])
         )

@@ -9,7 +9,7 @@ from structsim.data.collection import as_numbers
 from structsim.data.ragged import Array, batches
 from structsim.data.vectors import Vectors
 from structsim.engine.machine import require_memory
-from structsim.engine.workers import Workers
+from structsim.engine.workers import Workers, interruptible
 from structsim.measures.vector.distances import Euclidean, seconds_to_fold
 from structsim.measures.vector.folding import Products, fold_pairs
 from structsim.messages import notify
@@ -97,7 +97,8 @@ def _whitening(covariance: Array) -> Array:
     """W, with WᵀW the pseudo-inverse. The rank is judged apart from the columns' units."""
     variances = covariance.diagonal()
     spreads = np.sqrt(np.where(variances > 0, variances, 1))
-    values, vectors = np.linalg.eigh(covariance / spreads / spreads[:, None])
+    correlations, seconds = covariance / spreads / spreads[:, None], 2e-10 * len(covariance) ** 3
+    values, vectors = interruptible(seconds, np.linalg.eigh, correlations)
     if values.min(initial=0) < -1e-6 * values.max(initial=0) or variances.min(initial=0) < 0:
         raise ValueError("the covariance has a negative eigenvalue, so it is not one: check it")
     kept = values > _NO_VARIANCE * values.max(initial=0)

@@ -5,6 +5,7 @@ import numpy as np
 from structsim.compiled.jit import inline, jit
 from structsim.data.graph_arrays import GraphArrays
 from structsim.data.ragged import Array, offsets_of, owners
+from structsim.engine.workers import interruptible
 from structsim.measures.graph.algorithms.views import edge_weights
 
 _MOST_STEPS = 20_000
@@ -35,7 +36,8 @@ def radii_of_parts(
     offsets = offsets_of(np.bincount(part_of, minlength=count))
     radii = np.zeros(count)
     arrays = (matrix.indptr.astype(np.int64), matrix.indices.astype(np.uint32), matrix.data)
-    _find_radii(*arrays, members, offsets, only_largest, np.ones((2, nodes)), radii)
+    seconds, vectors = 2e-9 * _MOST_STEPS * len(sources), np.ones((2, nodes))
+    interruptible(seconds, _find_radii, *arrays, members, offsets, only_largest, vectors, radii)
     return radii, part_of
 
 

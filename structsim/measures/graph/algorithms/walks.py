@@ -67,7 +67,7 @@ def _count_alone(
                 new[node], total, peak = walks, total + walks, max(peak, walks)
             counts[length, graph], used = total, max(used, length + 1)
             # A graph whose walks first swell could still lift another's tiny terms.
-            if not peak <= (1e3 if whole else LARGEST_VALUE / len(old)):
+            if not peak <= (1e3 if whole else LARGEST_VALUE / max(len(old), 1)):
                 return 0
             if whole and peak <= _NEGLIGIBLE / 1e3:
                 break
