@@ -11,7 +11,7 @@ from rapidfuzz.distance import Levenshtein
 import structsim as ss
 from structsim.engine.workers import Workers
 from structsim.measures.feature import index, partitioned
-from structsim.measures.feature.product import Product
+from structsim.measures.feature.product import LayoutProduct
 from structsim.measures.series import search
 from structsim.measures.series.rules import LANES
 from structsim.measures.string import windows
@@ -68,7 +68,7 @@ def test_global_alignment_keeps_its_digits_just_above_underflow():
 
 def test_rare_features_land_in_a_tile_that_starts_midway():
     items = [Counter({n: 2, (n + 1) % 200: 3}) for n in range(200)]
-    product = Product(ss.Jaccard().count(ss.Sets(items)), len(items), False, Workers(1))
+    product = LayoutProduct(ss.Jaccard().count(ss.Sets(items)), len(items), False, Workers(1))
     rows, columns = slice(4, 12), slice(6, 9)
     assert_array_equal(product.tile(rows, columns), dots(items[rows], items[columns]))
 
