@@ -1,5 +1,6 @@
 """The base of every measure that counts features."""
 
+import math
 from abc import abstractmethod
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -94,9 +95,11 @@ class FeatureMeasure(Measure, _Matched, Generic[Items]):
         occurrences = self.occurrences(items)
         if (total := np.add.reduce(occurrences)) <= OCCURRENCES_PER_BATCH:
             return self.count(items)
+        # An even number of equal batches, so that two threads finish together.
+        count = 2 * math.ceil(total / (2 * OCCURRENCES_PER_BATCH))
         parts = workers.map(
             lambda batch: self.count(items.part(batch)),
-            batches(occurrences, OCCURRENCES_PER_BATCH),
+            batches(occurrences, total / count),
             label="counting features",
             seconds=total * _SECONDS_PER_OCCURRENCE,
         )

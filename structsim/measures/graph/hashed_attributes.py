@@ -82,7 +82,8 @@ class HashedAttributes(WithScale, FeatureMeasure[Graphs]):
         self._counter.check_items(next(self._labellings(x)), next(self._labellings(y)))
 
     def occurrences(self, items: Graphs) -> Array:
-        return self._counter.occurrences(items)
+        """The draws are counted in turn, and each has a fixed cost that small batches multiply."""
+        return self._counter.occurrences(items) * min(self.draws, 3)
 
     def count(self, items: Graphs) -> Counts:
         return Counts.side_by_side([self._counter.count(each) for each in self._labellings(items)])
