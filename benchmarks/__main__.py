@@ -12,8 +12,7 @@ from benchmarks.harness import THREADS, measure
 
 GROUPS = ["graphs", "kernels", "paths", "strings", "sequences", "sets", "molecules"]
 GROUPS += ["series", "alignments", "vectors", "clustering", "estimators", "tuning"]
-GROUPS += ["files", "search"]
-GROUPS += ["small", "awkward"]
+GROUPS += ["files", "search", "small", "awkward"]
 
 
 def main():
@@ -49,7 +48,7 @@ def main():
                     values = "agree" if peer.agrees(ours.result, theirs.result) else "DIFFER"
                 print(
                     f"{start} {peer.name} | {theirs.seconds:.3g} | {theirs.peak_bytes / 1e6:.0f} | "
-                    f"{ratio:.1f}× | {target} | {values} |",
+                    f"{ratio:{'.1f' if ratio >= 1 else '.2g'}}× | {target} | {values} |",
                     flush=True,
                 )
                 all_agree &= values != "DIFFER"

@@ -38,13 +38,17 @@ def _gapped_kmers(train, test):
     )
     model, their_model = fit(), their_fit()
 
+    def first_prediction():
+        model._ready = None  # as after fitting
+        return model.decision_function(test)
+
     def their_first_prediction():
         their_model._lmer_table = None  # as after fitting or loading
         return their_model(reads)
 
     yield Work(
-        "gapped k-mers: the prediction alone",
-        lambda: model.decision_function(test),
+        "gapped k-mers: the first prediction alone",
+        first_prediction,
         [Peer("gkmsvm-lite", their_first_prediction, None, same_scores)],
     )
 

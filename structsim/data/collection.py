@@ -1,5 +1,7 @@
 """What every collection has: a length, selections, ids, a target and skipped records."""
 
+import contextlib
+import contextvars
 import os
 import sys
 from abc import ABC, abstractmethod
@@ -14,6 +16,8 @@ from structsim.messages import counted, quoted
 # Sums of squares of such values, and products of those sums, stay finite in float64.
 LARGEST_VALUE = 1e60
 UNUSABLE = f"NaN, infinity or a number beyond {LARGEST_VALUE:g}"
+
+_is_borrowing = contextvars.ContextVar("is_borrowing", default=False)
 
 
 class Skipped(NamedTuple):
@@ -212,6 +216,22 @@ def as_numbers(value: Any) -> Array | None:
     except (TypeError, ValueError, OverflowError):
         return None
     return array if array.dtype.kind in "biuf" else None
+
+
+@contextlib.contextmanager
+def borrowing() -> Iterator[None]:
+    """Collections made inside may share the user's arrays, so nothing may keep them."""
+    token = _is_borrowing.set(True)
+    try:
+        yield
+    finally:
+        _is_borrowing.reset(token)
+
+
+def own_floats(values: Array) -> Array:
+    """C-ordered float64 that no later change to the user's array reaches, unless ``borrowing``."""
+    is_ready = type(values) is np.ndarray and values.dtype == np.float64 and values.flags.carray
+    return values if is_ready and _is_borrowing.get() else np.array(values, np.float64, order="C")
 
 
 def first_unusable(values: Array) -> int | None:

@@ -11,6 +11,7 @@ from structsim.data.collection import (
     as_numbers,
     first_unusable,
     is_instance,
+    own_floats,
     wrong_item,
 )
 from structsim.data.ragged import Array, Selection, offsets_of, owner_of, select, sizes_of
@@ -39,7 +40,7 @@ class Series(Collection):
             self._join(rows)
         else:
             self.offsets = np.arange(len(matrix) + 1) * matrix.shape[1]
-            self.values = np.array(matrix, np.float64, order="C").reshape(self.offsets[-1], -1)
+            self.values = own_floats(matrix).reshape(self.offsets[-1], -1)
         if (point := first_unusable(self.values)) is not None:
             position = owner_of(self.offsets, point)
             raise ValueError(

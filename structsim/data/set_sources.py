@@ -2,9 +2,9 @@
 
 import array
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from collections.abc import Set as AbstractSet
-from itertools import chain
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
@@ -16,6 +16,7 @@ from structsim.data.ragged import Array
 
 WAY_OUT = "use set or Counter for elements, and equally long arrays for vectors"
 _FEWEST_TO_NUMBER = 32
+_RUN_ELEMENTS = 1024
 _WHOLE = {int, np.int64}
 _MOST_PACKED_BITS = 4096
 
@@ -92,14 +93,35 @@ def members_of(position: int, item: Any) -> Any:
     raise wrong_item(position, item, "a set, a Counter, a list of elements or a fingerprint")
 
 
+class _Chained:
+    """All the sets' elements. A list of them would visit each twice more, at a cache miss each."""
+
+    def __init__(self, members: list[Any], count: int) -> None:
+        self._members, self._count = members, count
+
+    def __iter__(self) -> Iterator[Any]:
+        return chain.from_iterable(self._members)
+
+    def __len__(self) -> int:
+        return self._count
+
+
+def _whole_numbers(elements: Iterator[Any]) -> Array | None:
+    numbers = array.array("q")
+    while run := list(islice(elements, _RUN_ELEMENTS)):
+        if not _WHOLE.issuperset(map(type, run)):
+            return None
+        try:
+            numbers.fromlist(run)
+        except OverflowError:
+            return None
+    return np.frombuffer(numbers, np.uint64)
+
+
 def elements_of(members: list[Any], count: int) -> Labels:
     """All ``count`` elements, end to end."""
-    elements = list(chain.from_iterable(members))
-    if count < _FEWEST_TO_NUMBER or not _WHOLE.issuperset(map(type, elements)):
-        return Labels.of(elements)
-    try:
-        ids = np.frombuffer(array.array("q", elements), np.uint64)
-    except OverflowError:
+    elements: Any = _Chained(members, count)
+    if count < _FEWEST_TO_NUMBER or (ids := _whole_numbers(iter(elements))) is None:
         return Labels.of(elements)
     # A whole number is its own id, so no dictionary is needed.
     codes = (numbering := Numbering(count)).add(ids)

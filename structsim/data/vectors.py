@@ -11,6 +11,7 @@ from structsim.data.collection import (
     as_numbers,
     first_unusable,
     is_sparse,
+    own_floats,
     wrong_item,
 )
 from structsim.data.ragged import Array, Selection
@@ -40,7 +41,7 @@ class Vectors(Collection):
             _refuse(self._listed(rows, single=values is not None and values.ndim == 1))
         if (row := first_unusable(values)) is not None:
             raise ValueError(f"item {row} holds {UNUSABLE}: fill or drop it")
-        self.values = np.array(values, np.float64, order="C")
+        self.values = own_floats(values)
         super().__init__(items, ids=ids, target=target)
 
     def as_matrix(self) -> Array:

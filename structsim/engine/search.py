@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import DTypeLike
 
-from structsim.data.collection import Collection
+from structsim.data.collection import Collection, borrowing
 from structsim.data.ragged import Array
 from structsim.engine.contract import Comparable, Comparison, Scan, Stored
 from structsim.engine.database import Database
@@ -159,7 +159,8 @@ def _searched(
     given = X if Y is None else Y
     if database := given if isinstance(given, Database) else None:
         X, Y = (database.items, None) if Y is None else (X, database.items)
-    x, y = collect_both(measure, X.items if isinstance(X, Database) else X, Y)
+    with borrowing():
+        x, y = collect_both(measure, X.items if isinstance(X, Database) else X, Y)
     items = x if y is None else y
     shape = (len(x), len(items))
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike
 
-from structsim.data.collection import Collection
+from structsim.data.collection import Collection, borrowing
 from structsim.data.ragged import Array
 from structsim.engine.blocks import InMemory, fill_blocks
 from structsim.engine.contract import Comparable, Comparison
@@ -109,7 +109,8 @@ def fill_matrix(
     measure: Comparable, X: Any, Y: Any, workers: Workers, dtype: Any = None, out: Any = None
 ) -> Array:
     """The measure's own values, whether it is a similarity or a distance."""
-    x, y = collect_both(measure, X, Y)
+    with borrowing():
+        x, y = collect_both(measure, X, Y)
     reference = x if y is None else y
     shape = (len(x), len(reference))
     if isinstance(out, str | os.PathLike) and Path(out).suffix.lower() == ".npy":

@@ -186,3 +186,14 @@ def test_any_combination_of_kernels_is_that_of_their_matrices(expression, texts)
     cosines = ss.nearest(measure, texts[:1], texts, k=len(texts))[1]
     assert_allclose(cosines[0], np.sort(_cosines(expected)[0])[::-1], 1e-11)
     ss.check_contract(measure, texts)
+
+
+@pytest.mark.parametrize("measure", [ss.Cosine(), ss.Mahalanobis(), ss.DTW(z_normalize=True)])
+def test_a_verb_leaves_an_array_alone_and_what_outlives_it_has_a_copy(measure):
+    rows = np.random.default_rng(0).normal(size=(9, 3))
+    before, database = rows.copy(), ss.Database(measure, rows)
+    expected = ss.nearest(measure, rows, rows, k=3)
+    ss.distances(measure, rows)
+    assert_array_equal(rows, before)
+    rows[:] = 0
+    assert_array_equal(ss.nearest(measure, before, database, k=3), expected)

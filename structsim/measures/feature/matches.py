@@ -24,14 +24,16 @@ class Match(NamedTuple):
         return None if self.whole == _NOTHING else partial(_ratios, self.whole)
 
 
-@inline
-def ratio(whole: int, shared: float, own: float, other: float) -> float:
+def plain_ratio(whole: int, shared: float, own: float, other: float) -> float:
     size = own + other - shared
     if whole != _UNION:
         size = (
             (own + other) / 2 if whole == _MEAN else min(own, other) if whole == _SMALLER else own
         )
     return min(shared / size, 1.0) if size > 0 else 0.0
+
+
+ratio = inline(plain_ratio)
 
 
 @jit

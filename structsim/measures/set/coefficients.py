@@ -2,21 +2,33 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from structsim.data.sets import Sets
 from structsim.engine.workers import Workers
 from structsim.measures.feature.counts import Counts
+from structsim.measures.feature.matches import MATCHES, plain_ratio
 from structsim.measures.feature.measure import FeatureMeasure
 from structsim.measures.feature.places import Places
 
 _FEW_ELEMENTS = 4096
+_PLAIN = (set, frozenset)
 
 
 @dataclass
 class _Coefficient(FeatureMeasure[Sets]):
     takes = Sets
+
+    def __call__(self, first: Any, second: Any) -> float:
+        """The value for one pair of items."""
+        # Python intersects its own sets in less time than it takes to read them.
+        is_own = type(self) in (Jaccard, Dice, Overlap)
+        if is_own and type(first) in _PLAIN and type(second) in _PLAIN and first and second:
+            whole = MATCHES[self.match].whole
+            return plain_ratio(whole, len(first & second), len(first), len(second))
+        return super().__call__(first, second)
 
     def count(self, items: Sets) -> Counts:
         elements = items.elements

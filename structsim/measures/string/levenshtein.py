@@ -1,7 +1,10 @@
 """The edit distance between strings."""
 
+import functools
+import importlib
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
@@ -13,6 +16,8 @@ from structsim.measures.string import edit_lanes
 from structsim.measures.string.coded import Coded, coded
 from structsim.measures.string.letters import mean_length
 from structsim.messages import check_flag
+
+_MOST_PLAIN_CELLS = 10**8
 
 
 @dataclass
@@ -37,6 +42,14 @@ class Levenshtein(Distance[Strings]):
     @property
     def is_metric(self) -> bool:
         return not self.relative
+
+    def __call__(self, first: Any, second: Any) -> float:
+        """The value for one pair of items."""
+        # Short text needs no preparing, and no thread for Ctrl-C's sake.
+        is_plain = type(self) is Levenshtein and type(first) is type(second) is str
+        if not is_plain or self.relative or len(first) * len(second) > _MOST_PLAIN_CELLS:
+            return super().__call__(first, second)
+        return float(_rapidfuzz().distance.Levenshtein.distance(first, second))
 
     def prepare_sides(self, collections: list[Strings], workers: Workers) -> list[Coded]:
         return coded(*map(_as_text, collections))
@@ -64,13 +77,16 @@ def _as_text(strings: Strings) -> Strings:
     return strings.changed(values=values, offsets=offsets, alphabet="text")
 
 
-def _by_rapidfuzz(x: Coded, y: Coded) -> Array:
-    from rapidfuzz import distance, process
+@functools.cache
+def _rapidfuzz() -> Any:
+    return importlib.import_module("rapidfuzz")
 
+
+def _by_rapidfuzz(x: Coded, y: Coded) -> Array:
     def texts(side: Coded) -> list[str]:
         text = decode(side.codes.astype("<u4"))
         return [text[start:stop] for start, stop in pairwise(side.offsets.tolist())]
 
     # Unlike the function for one pair, this releases the GIL.
-    scorer = distance.Levenshtein.distance
-    return np.asarray(process.cdist(texts(x), texts(y), scorer=scorer, dtype=np.float64))
+    cdist, scorer = _rapidfuzz().process.cdist, _rapidfuzz().distance.Levenshtein.distance
+    return np.asarray(cdist(texts(x), texts(y), scorer=scorer, dtype=np.float64))
