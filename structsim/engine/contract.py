@@ -75,9 +75,11 @@ class Index:
 
     def against(self, x: Any | None, workers: Workers) -> Comparison | Scan:
         """The queries are the rows. With None, they are the items themselves."""
-        if x is None:
-            return self.measure.compare(self.items, None, workers)
-        return self.measure.compare(x, self.items, workers)
+        return self.compare(workers) if x is None else self.measure.compare(x, self.items, workers)
+
+    def compare(self, workers: Workers) -> Comparison:
+        """All pairs of the items, with none skipped."""
+        return self.measure.compare(self.items, None, workers)
 
 
 class Comparable(ABC):
@@ -104,6 +106,12 @@ class Comparable(ABC):
     @abstractmethod
     def compare(self, x: Any, y: Any | None, workers: Workers) -> Comparison:
         """Do the work that all tiles share."""
+
+    def compare_indexed(self, index: Index, workers: Workers) -> Comparison:
+        """``compare`` among an index's items, with whatever of its work is of use."""
+        if index.measure == self:
+            return index.compare(workers)
+        return self.compare(index.items, None, workers)
 
     def index(self, items: Any, workers: Workers) -> Index:
         return Index(self, items)

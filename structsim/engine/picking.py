@@ -45,8 +45,11 @@ def pick_diverse(
         check_integer("a position in start", position, 0, len(items) - 1)
     if not 0 < len(set(firsts)) == len(firsts) <= n:
         raise ValueError(f"start must hold from 1 to {n:,} different positions")
-    distances = measure.bounded().resolved(items, workers).as_distance()
-    comparison = distances.compare(items, None, workers)
+    if isinstance(X, Database) and X.is_made_for(measure):
+        comparison = X.measure.as_distance().compare_indexed(X.index, workers)
+    else:
+        distances = measure.bounded().resolved(items, workers).as_distance()
+        comparison = distances.compare(items, None, workers)
     if len(items) * comparison.seconds_per_pair < _WORTH_THREADS_SECONDS:
         workers = Workers(1, False)
     gaps, picks, found = np.full(len(items), np.inf), np.empty(n, np.int64), np.empty(n)

@@ -40,6 +40,10 @@ class DerivedIndex(Index):
         self._known_columns = getattr(inner, "known_columns", self._known_columns)
         return derived
 
+    def compare(self, workers: Workers) -> Comparison:
+        derived: Comparison = self._change(self.inner.compare(workers), self.items, None, workers)
+        return derived
+
 
 @dataclass
 class _Derived(Measure):
@@ -57,6 +61,12 @@ class _Derived(Measure):
 
     def compare(self, x: Any, y: Any | None, workers: Workers) -> Comparison:
         return self.derive(self.measure.compare(x, y, workers), x, y, workers)  # type: ignore[no-any-return]
+
+    def compare_indexed(self, index: Index, workers: Workers) -> Comparison:
+        if index.measure == self:
+            return index.compare(workers)
+        inner = self.measure.compare_indexed(index, workers)
+        return self.derive(inner, index.items, None, workers)  # type: ignore[no-any-return]
 
     def index(self, items: Any, workers: Workers) -> Index:
         return DerivedIndex(self, items, workers)

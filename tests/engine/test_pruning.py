@@ -160,3 +160,21 @@ def test_a_database_answers_query_after_query_like_a_matrix(measure):
         positions, scores = ss.nearest(measure, queries, database, k=5)
         assert np.array_equal(positions, np.argsort(-matrix, kind="stable")[:, :5])
         assert np.array_equal(scores, np.take_along_axis(matrix, positions, 1))
+
+
+@pytest.mark.parametrize(
+    "measure",
+    [
+        counted("dot"),
+        counted("jaccard"),
+        counted("dice").normalized(),
+        counted("min").as_distance(),
+    ],
+    ids=repr,
+)
+def test_picks_from_a_database_are_the_same_and_count_nothing_again(measure, monkeypatch):
+    items = families(np.random.default_rng(0), 600, 3)
+    database, expected = ss.Database(measure, items), ss.pick_diverse(measure, items, 20)
+    ss.nearest(measure, database)
+    monkeypatch.delattr(ss.FeatureFunction, "count")
+    assert np.array_equal(ss.pick_diverse(measure, database, 20), expected)

@@ -37,12 +37,16 @@ class FeatureIndex(Index):
     def _numbering(self) -> Numbering:
         return Numbering.of(self.counts.ids)
 
+    def compare(self, workers: Workers) -> Comparison:
+        self.measure.check_items(self.items, self.items)
+        return self.measure.compare_counts([self.counts], workers)
+
     def against(self, x: Any | None, workers: Workers) -> Comparison | Scan:
         measure, whole = self.measure, MATCHES[self.measure.match].whole
         measure.check_items(self.items if x is None else x, self.items)
         if x is None:
             if self._bits is None:
-                return measure.compare_counts([self.counts], workers)
+                return self.compare(workers)
             return bit_search.BitScan(self._bits, self.counts, True, whole)
         queries, counts = measure.counts_of(x, workers), self.counts
         # The bit index repays many queries, or a second search.
