@@ -146,7 +146,7 @@ def pick(inputs: Inputs, count: int, start: tuple[str, ...], output: Path | None
             raise ValueError(f"{inputs.name} has no item {quoted(id)}: see its ids with inspect")
     first = [ids.index(id) for id in start] or [0]
     picks, gaps = pick_diverse(
-        database.measure, database.items, count, start=first, threads=inputs.threads
+        database.measure, database, count, start=first, threads=inputs.threads
     )
     columns = {"id": database.ids[picks], "distance": ["", *gaps[1:].tolist()]}
     with outputs.open_output(output) as file:

@@ -81,6 +81,10 @@ class Index:
         """All pairs of the items, with none skipped."""
         return self.measure.compare(self.items, None, workers)
 
+    def of_measure(self, measure: "Comparable") -> "Index | None":
+        """The index that holds the work, if it is that measure's. A wrapper's holds none."""
+        return self if self.measure == measure else None
+
 
 class Comparable(ABC):
     """A measure, as the engine sees it. ``y=None`` compares ``x`` with itself."""
@@ -109,9 +113,7 @@ class Comparable(ABC):
 
     def compare_indexed(self, index: Index, workers: Workers) -> Comparison:
         """``compare`` among an index's items, with whatever of its work is of use."""
-        if index.measure == self:
-            return index.compare(workers)
-        return self.compare(index.items, None, workers)
+        return (index.of_measure(self) or Index(self, index.items)).compare(workers)
 
     def index(self, items: Any, workers: Workers) -> Index:
         return Index(self, items)

@@ -11,7 +11,7 @@ import numpy as np
 from structsim.compiled.jit import jit
 from structsim.data.collection import Collection
 from structsim.data.ragged import Array
-from structsim.engine.contract import Comparison, Index, Scan
+from structsim.engine.contract import Comparable, Comparison, Index, Scan
 from structsim.engine.verbs import check_similarity
 from structsim.engine.workers import Workers
 from structsim.measures.base import Measure
@@ -40,9 +40,8 @@ class DerivedIndex(Index):
         self._known_columns = getattr(inner, "known_columns", self._known_columns)
         return derived
 
-    def compare(self, workers: Workers) -> Comparison:
-        derived: Comparison = self._change(self.inner.compare(workers), self.items, None, workers)
-        return derived
+    def of_measure(self, measure: Comparable) -> Index | None:
+        return self.inner.of_measure(measure)
 
 
 @dataclass
@@ -63,8 +62,6 @@ class _Derived(Measure):
         return self.derive(self.measure.compare(x, y, workers), x, y, workers)  # type: ignore[no-any-return]
 
     def compare_indexed(self, index: Index, workers: Workers) -> Comparison:
-        if index.measure == self:
-            return index.compare(workers)
         inner = self.measure.compare_indexed(index, workers)
         return self.derive(inner, index.items, None, workers)  # type: ignore[no-any-return]
 
