@@ -12,8 +12,9 @@ _SIGNS = (
     "failed to map segment|cannot map zero-fill|can't start new thread|pthread_create failed"
     "|allocate memory|memory allocation|out of memory|bad_alloc"
 )
-# SciPy's OpenBLAS asks for a buffer of this size again and again, until it gets one.
+# OpenBLAS asks for a buffer of this size again and again, until it gets one.
 _BLAS_BUFFER_BYTES = 33 * 2**20
+_STUCK_LOOKS = 6
 
 
 def limit() -> int | None:
@@ -24,7 +25,27 @@ def limit() -> int | None:
     return min(limits - {resource.RLIM_INFINITY}, default=None)
 
 
-def is_nearly_gone(pid: int) -> bool:
+class Watch:
+    """Tells a process that asks for memory in vain from one that works close to its limit."""
+
+    def __init__(self, pid: int) -> None:
+        self._pid, self._last, self._idle_looks = pid, (0, 0, 0), 0
+
+    def is_stuck(self) -> bool:
+        """For several looks it has touched no new page, and was mostly in system calls."""
+        if not _is_nearly_gone(self._pid):
+            self._idle_looks = 0
+            return False
+        with open(f"/proc/{self._pid}/stat") as file:
+            fields = file.read().rpartition(")")[2].split()
+        now = int(fields[7]), int(fields[11]), int(fields[12])
+        faults, user, system = (new - old for new, old in zip(now, self._last, strict=True))
+        is_idle = not faults and 2 * system > user
+        self._last, self._idle_looks = now, self._idle_looks + 1 if is_idle else 0
+        return self._idle_looks >= _STUCK_LOOKS
+
+
+def _is_nearly_gone(pid: int) -> bool:
     if (allowed := limit()) is None:
         return False
     with open(f"/proc/{pid}/statm") as pages:

@@ -84,16 +84,15 @@ def _become_command(stops: set[signal.Signals], held: int) -> None:
 
 def _outcome(child: int, stops: set[signal.Signals]) -> int:
     """The exit status; or minus the number of the signal that killed the child."""
-    wakers, tight_looks = {signal.SIGCHLD, signal.SIGALRM}, 0
+    wakers, watch = {signal.SIGCHLD, signal.SIGALRM}, memory.Watch(child)
     signal.pthread_sigmask(signal.SIG_BLOCK, wakers)
     signal.setitimer(signal.ITIMER_REAL, _LOOK_SECONDS, _LOOK_SECONDS)
     while signal.sigwait(stops | wakers) in wakers:
         if (status := _status(child)) is not None:
             return status
-        if memory.is_nearly_gone(child):
-            tight_looks += 1
-            if tight_looks == 4:
-                _say(f"note: almost out of memory, so the command may hang: {memory.advice()}\n")
+        if watch.is_stuck():
+            _kill(child)
+            return -signal.SIGKILL
     return _interrupt(child)
 
 

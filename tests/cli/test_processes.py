@@ -177,14 +177,22 @@ def test_too_little_memory_for_the_libraries_is_one_line(start, megabytes):
     assert (status != 0, len(notes.splitlines()), "raise the ulimit" in notes) == (True, 1, True)
 
 
-def test_a_command_that_waits_at_the_limit_says_why(start):
+def test_a_command_that_asks_for_memory_in_vain_is_ended_and_one_that_works_is_not(start):
     body = """
-        import mmap, psutil
+        import mmap, os, psutil
         taken = mmap.mmap(-1, 890_000 * 1024 - psutil.Process().memory_info().vms)
-        time.sleep(30)
+        end = time.monotonic() + {seconds}
+        while time.monotonic() < end:
+            {step}
     """
-    process = start(body=body, shell='ulimit -v 900000; exec "$@"')
-    assert process.stderr.readline().startswith("note: almost out of memory")
+    asking = "try: mmap.mmap(-1, 2**25)\n            except OSError: os.stat('.' + '/.' * 2000)"
+    processes = [
+        start(body=body.format(seconds=seconds, step=step), shell='ulimit -v 900000; exec "$@"')
+        for seconds, step in ((50, asking), (4, "sum(range(10**6))"))
+    ]
+    (status, notes), working = map(outcome, processes)
+    assert (status != 0, len(notes.splitlines()), "raise the ulimit" in notes) == (True, 1, True)
+    assert working == (0, "")
 
 
 def closed_pipe():
