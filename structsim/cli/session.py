@@ -42,6 +42,8 @@ def run(group: click.Group) -> NoReturn:
         if not (isinstance(error, _EXPECTED) or memory.caused(error)):
             raise
         note(f"error: {_reason(error)}")
+        if memory.caused(error) and memory.limit():
+            os._exit(2)  # at exit, OpenBLAS would wait for a thread that waits for memory
         status = 2
     _drop_unwritable(sys.stdout)
     _drop_unwritable(sys.stderr)
