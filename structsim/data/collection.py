@@ -5,7 +5,7 @@ import contextvars
 import os
 import sys
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, ClassVar, NamedTuple, Self, overload
 
 import numpy as np
@@ -27,6 +27,13 @@ class Skipped(NamedTuple):
     id: str
     reason: str
     position: int = 0  # among all the file's records, from 0
+
+
+class Memo(dict[Hashable, Any]):
+    """What measures have worked out about some items. A pickle leaves it out."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Memo, ()
 
 
 class Origin(NamedTuple):
@@ -57,6 +64,7 @@ class Collection(ABC):
     task: str | None = None
     skipped: Sequence[Skipped] = ()
     origin: Origin | None = None
+    memo: Memo | None = None
     _ids: Array | None = None
 
     def __init__(self, items: Any, *, ids: Any = None, target: Any = None) -> None:
@@ -123,9 +131,20 @@ class Collection(ABC):
         return part
 
     def changed(self, **attributes: Any) -> Self:
-        """A shallow copy with some attributes replaced."""
+        """A shallow copy with some attributes replaced, and no memo."""
         copy = object.__new__(type(self))
         copy.__dict__.update(self.__dict__, **attributes)
+        copy.__dict__.pop("memo", None)
+        return copy
+
+    __copy__ = changed
+
+    def remembering(self) -> Self:
+        """The items with a memo, for an owner that compares others with them many times."""
+        if self.memo is not None:
+            return self
+        copy = self.changed()
+        copy.memo = Memo()
         return copy
 
     @overload

@@ -8,6 +8,9 @@ from structsim.data.ragged import Array
 from structsim.engine.hits import Hits
 from structsim.engine.workers import Workers
 
+# Each also picks its side from a list that has only one.
+ROWS, COLUMNS = 0, -1
+
 
 class Comparison(ABC):
     """A measure bound to its data: any tile of the matrix can be asked for, from any thread."""
@@ -16,16 +19,17 @@ class Comparison(ABC):
     seconds_per_pair: float = 5e-9
     # If the values are whole numbers, a bound on them.
     largest_count: float = 0
-    # The columns' values with themselves, which a search of the same items may hand on.
-    known_columns: Array | None = None
 
     @abstractmethod
     def tile(self, rows: slice, columns: slice) -> Array:
         """A new C-ordered float64 array of those rows and columns."""
 
     @abstractmethod
-    def self_values(self, workers: Workers) -> tuple[Array, Array]:
-        """The value of each row's item with itself, and of each column's."""
+    def own_values(self, side: int, workers: Workers) -> Array:
+        """The value of each item with itself, among the ``ROWS`` or the ``COLUMNS``. Read only."""
+
+    def both_own_values(self, workers: Workers) -> tuple[Array, Array]:
+        return self.own_values(ROWS, workers), self.own_values(COLUMNS, workers)
 
 
 class Stored(Comparison):
@@ -37,8 +41,8 @@ class Stored(Comparison):
     def tile(self, rows: slice, columns: slice) -> Array:
         return self._matrix[rows, columns].copy()
 
-    def self_values(self, workers: Workers) -> tuple[Array, Array]:
-        return self._own
+    def own_values(self, side: int, workers: Workers) -> Array:
+        return self._own[side]
 
 
 class Window(Comparison):
@@ -52,9 +56,8 @@ class Window(Comparison):
         rows = slice(self._top + rows.start, self._top + rows.stop)
         return self._whole.tile(rows, slice(self._left + columns.start, self._left + columns.stop))
 
-    def self_values(self, workers: Workers) -> tuple[Array, Array]:
-        rows, columns = self._whole.self_values(workers)
-        return rows[self._top :], columns[self._left :]
+    def own_values(self, side: int, workers: Workers) -> Array:
+        return self._whole.own_values(side, workers)[(self._top, self._left)[side] :]
 
 
 class Scan(ABC):
@@ -75,15 +78,8 @@ class Index:
 
     def against(self, x: Any | None, workers: Workers) -> Comparison | Scan:
         """The queries are the rows. With None, they are the items themselves."""
-        return self.compare(workers) if x is None else self.measure.compare(x, self.items, workers)
-
-    def compare(self, workers: Workers) -> Comparison:
-        """All pairs of the items, with none skipped."""
-        return self.measure.compare(self.items, None, workers)
-
-    def of_measure(self, measure: "Comparable") -> "Index | None":
-        """The index that holds the work, if it is that measure's. A wrapper's holds none."""
-        return self if self.measure == measure else None
+        rows, columns = (self.items, None) if x is None else (x, self.items)
+        return self.measure.compare(rows, columns, workers)
 
 
 class Comparable(ABC):
@@ -110,10 +106,6 @@ class Comparable(ABC):
     @abstractmethod
     def compare(self, x: Any, y: Any | None, workers: Workers) -> Comparison:
         """Do the work that all tiles share."""
-
-    def compare_indexed(self, index: Index, workers: Workers) -> Comparison:
-        """``compare`` among an index's items, with whatever of its work is of use."""
-        return (index.of_measure(self) or Index(self, index.items)).compare(workers)
 
     def index(self, items: Any, workers: Workers) -> Index:
         return Index(self, items)

@@ -45,7 +45,8 @@ class Database:
         if not len(self.items):
             raise ValueError("there are no items to put in the database")
         self.asked: Any = _frozen(measure.bounded())
-        self.index: Index = self.asked.resolved(self.items, workers).index(self.items, workers)
+        resolved = self.asked.resolved(self.items, workers)
+        self.index: Index = resolved.index(self.items.remembering(), workers)
 
     @property
     def measure(self) -> Any:

@@ -7,25 +7,21 @@ from typing import Any
 import numpy as np
 
 from structsim.data.ragged import Array
-from structsim.engine.contract import Comparison, Stored, Window
+from structsim.engine.contract import ROWS, Comparison, Window
 from structsim.engine.database import Database
-from structsim.engine.search import close_pairs, nearest, nearest_columns
+from structsim.engine.search import close_pairs, nearest
 from structsim.engine.sinks import MatrixSink, matrix_for
 from structsim.engine.tiles import MOST_ROWS, run_tiles
 from structsim.engine.verbs import report_rounding
 from structsim.engine.workers import Workers
 from structsim.learn.exact_map import ExactMap, compares_by_counts, cosine_scales, own_sums
 from structsim.learn.threads import limit_library_threads
-from structsim.measures.derived import Complement, KernelDistance, Normalized
+from structsim.measures.derived import Normalized
 from structsim.measures.feature.counts import Counts
-from structsim.measures.feature.measure import FeatureMeasure
 from structsim.measures.string.spectrum import Spectrum
+from structsim.measures.string.windows import MOST_KEPT_OCCURRENCES
 from structsim.messages import silenced
 
-# For more new items than this, the engine's layouts repay the time to build them.
-_FEW = 16
-# Beyond this, a spectrum compares a part of the features at a time, to save memory.
-_MOST_LETTERS = 2**24
 _CELLS_PER_BAND = 2**17
 _BAND_SECONDS = 0.1
 _CELLS_PER_BLOCK = 2**25
@@ -36,7 +32,7 @@ def own_values(measure: Any, items: Any, workers: Workers) -> Array:
     if not len(items):
         return np.zeros(0)
     with silenced():
-        return np.asarray(measure.compare(items, None, workers).self_values(workers)[0])
+        return np.asarray(measure.compare(items, None, workers).own_values(ROWS, workers))
 
 
 def weighted(rows: Array, weights: Array) -> Array:
@@ -49,13 +45,12 @@ class Reference:
 
     def __init__(self, measure: Any, items: Any, threads: int | None) -> None:
         self.measure, self.items, self.threads = measure, items, threads
+        self._kept = items.remembering()
         self._workers, self._base = Workers(threads), measure
-        self._wrappers: list[Any] = []
-        while isinstance(self._base, Normalized | KernelDistance | Complement):
-            self._wrappers.insert(0, self._base)
+        while isinstance(self._base, Normalized):
             self._base = self._base.measure
-        # Whether the wrappers, a cosine or a distance, need each item's value with itself.
-        self._uses_own = bool(self._wrappers) and not self._base.is_normalized
+        # Whether the measure is a cosine, which needs each item's value with itself.
+        self._uses_own = self._base is not measure and not self._base.is_normalized
         # The latest weights of items, and the weights of features that they come to.
         self._primal: tuple[Array, Array] | None = None
 
@@ -110,10 +105,6 @@ class Reference:
         return self.reduced(new, lambda band: weighted(band, weights))
 
     def nearest(self, new: Any, k: int) -> tuple[Array, Array]:
-        # A database prunes by the Jaccard family, and for other counts indexes them every time.
-        is_few = 0 < len(new) <= _FEW and self._uses_own and self._can_count(new)
-        if is_few and self.measure.bounded() is self.measure:
-            return nearest_columns(self.rows(new), k, self.measure.is_distance, self._workers)
         return nearest(self.measure, new, self._database, k=k, threads=self.threads)
 
     def close_pairs(self, new: Any, threshold: float) -> Any:
@@ -128,28 +119,14 @@ class Reference:
         return matrix
 
     def _compare(self, new: Any) -> Comparison:
-        comparison: Comparison
         if self._can_count(new):
-            comparison = self._compare_counts(self._count(new))
-        else:
-            comparison = self._base.compare(new, self.items, self._workers)
-            if self._uses_own and len(new) <= _FEW < len(self.items):
-                own = own_values(self._base, new, self._workers)
-                comparison = _WithOwnValues(comparison, (own, self._own))
-        for wrapper in self._wrappers:
-            comparison = wrapper.derive(comparison, new, self.items, self._workers)
-        return comparison
-
-    def _compare_counts(self, counts: Counts) -> Comparison:
-        counter: FeatureMeasure[Any] = self._base
-        if len(counts) > _FEW or self._map is None:
-            return counter.compare_counts([counts, self._counts], self._workers)
-        sums = (self._map.vectors(counts) @ self._holders).toarray()
-        return counter.matched(Stored(sums, (own_sums(counter, counts), self._own)), self._workers)
+            self._base.check_items(new, self.items)
+            _ = self._counts  # in silence
+        return self.measure.compare(new, self._kept, self._workers)  # type: ignore[no-any-return]
 
     def _can_count(self, new: Any) -> bool:
         if type(self._base) is Spectrum:
-            return len(new.values) + len(self.items.values) <= _MOST_LETTERS
+            return len(new.values) + len(self.items.values) <= MOST_KEPT_OCCURRENCES
         return compares_by_counts(self._base)
 
     def _count(self, new: Any) -> Counts:
@@ -171,17 +148,11 @@ class Reference:
     @cached_property
     def _counts(self) -> Counts:
         with silenced():  # fitting has said it all
-            return self._base.counts_of(self.items, self._workers)  # type: ignore[no-any-return]
+            return self._base.counted(self._kept, self._workers).counts  # type: ignore[no-any-return]
 
     @cached_property
     def _map(self) -> ExactMap | None:
         return ExactMap.of(self._base, self._counts)
-
-    @cached_property
-    def _holders(self) -> Any:
-        """An inverted index: for each of the map's columns, the items' values in it."""
-        assert self._map is not None
-        return self._map.vectors(self._counts).T.tocsr()
 
     @cached_property
     def _own(self) -> Array:
@@ -191,15 +162,4 @@ class Reference:
 
     @cached_property
     def _database(self) -> Database:
-        return Database(self.measure, self.items, threads=self.threads)
-
-
-class _WithOwnValues(Window):
-    """Unlike ``known_columns``, it serves sums and gapped k-mers too."""
-
-    def __init__(self, comparison: Comparison, own: tuple[Array, Array]) -> None:
-        super().__init__(comparison, 0, 0)
-        self._own = own
-
-    def self_values(self, workers: Workers) -> tuple[Array, Array]:
-        return self._own
+        return Database(self.measure, self._kept, threads=self.threads)

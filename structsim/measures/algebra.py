@@ -1,5 +1,6 @@
 """Measures built from other measures, by the operations that keep a kernel a kernel."""
 
+import contextlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -19,12 +20,22 @@ from structsim.measures.comparisons import (
     raise_to,
     refusing_overflow,
 )
+from structsim.measures.remembering import once
 from structsim.messages import check_integer, check_positive
 
 
 def compare_items(measure: Measure, x: Any, y: Any | None, workers: Workers) -> Comparison:
     """``compare``, for items that the measure has not collected itself."""
-    return measure.compare(*collect_both(measure, x, y), workers)
+    return measure.compare(*collect_sides(measure, x, y), workers)
+
+
+def collect_sides(measure: Measure, x: Any, y: Any | None) -> tuple[Collection, Collection | None]:
+    """``collect_both``, but items with a memo are converted once, if they can be on their own."""
+    if y is not None and y.memo is not None and x.is_untyped and y.is_untyped:
+        with contextlib.suppress(ValueError, TypeError):
+            y_alone = once(measure, "collect", y, lambda: measure.collect(y))
+            return collect_both(measure, x, y_alone)
+    return collect_both(measure, x, y)
 
 
 @dataclass(repr=False)

@@ -8,6 +8,7 @@ import numpy as np
 from structsim.compiled.jit import jit
 from structsim.data.collection import as_numbers
 from structsim.data.ragged import Array
+from structsim.engine.contract import ROWS
 from structsim.engine.verbs import check_measure, check_similarity, fill_matrix
 from structsim.engine.workers import Workers
 from structsim.measures.base import Measure
@@ -75,7 +76,7 @@ def check_metric(
     ):
         # A difference of a kernel's values loses half its digits to the root.
         own = measure.resolved(X, workers).compare(measure.collect(X), None, workers)
-        slack = 1e-7 * np.sqrt(np.abs(own.self_values(workers)[0]).max())
+        slack = 1e-7 * np.sqrt(np.abs(own.own_values(ROWS, workers)).max())
     shortcuts = workers.map(
         lambda top: _worst_shortcut(
             matrix, top, tolerance, np.empty((_ROWS_PER_TASK, len(matrix)))

@@ -31,11 +31,9 @@ class Mapped(_Changed):
         self._change(tile := self._inner.tile(rows, columns))
         return tile
 
-    def self_values(self, workers: Workers) -> tuple[Array, Array]:
-        rows, columns = map(np.array, self._inner.self_values(workers))
-        self._change(rows)
-        self._change(columns)
-        return rows, columns
+    def own_values(self, side: int, workers: Workers) -> Array:
+        self._change(values := self._inner.own_values(side, workers).copy())
+        return values
 
 
 class Rescaled(_Changed):
@@ -55,11 +53,8 @@ class Rescaled(_Changed):
         self._change(tile, self._values[0][rows], self._values[1][columns])
         return tile
 
-    def self_values(self, workers: Workers) -> tuple[Array, Array]:
-        rows, columns = map(self._changed_diagonal, self._inner.self_values(workers), self._values)
-        return rows, columns
-
-    def _changed_diagonal(self, own: Array, values: Array) -> Array:
+    def own_values(self, side: int, workers: Workers) -> Array:
+        own, values = self._inner.own_values(side, workers), self._values[side]
         changed = np.empty(len(own))
         for start in range(0, len(own), _DIAGONAL_RUN):
             run = slice(start, start + _DIAGONAL_RUN)
@@ -80,9 +75,8 @@ class ZeroDiagonal(_Changed):
             np.fill_diagonal(tile[max(shift, 0) :, max(-shift, 0) :], 0)
         return tile
 
-    def self_values(self, workers: Workers) -> tuple[Array, Array]:
-        zeros = np.zeros_like(self._inner.self_values(workers)[0])
-        return zeros, zeros
+    def own_values(self, side: int, workers: Workers) -> Array:
+        return np.zeros_like(self._inner.own_values(side, workers))
 
 
 class Combined(Comparison):
@@ -97,9 +91,8 @@ class Combined(Comparison):
     def tile(self, rows: slice, columns: slice) -> Array:
         return self._joined(part.tile(rows, columns) for part in self._parts)
 
-    def self_values(self, workers: Workers) -> tuple[Array, Array]:
-        rows, columns = zip(*(part.self_values(workers) for part in self._parts), strict=True)
-        return self._joined(map(np.array, rows)), self._joined(map(np.array, columns))
+    def own_values(self, side: int, workers: Workers) -> Array:
+        return self._joined(part.own_values(side, workers).copy() for part in self._parts)
 
     def _joined(self, values: Iterator[Array]) -> Array:
         total = next(values)
@@ -145,9 +138,8 @@ class Repeated(Comparison):
     def tile(self, rows: slice, columns: slice) -> Array:
         return self._matrix[self._rows[rows]].take(self._columns[columns], axis=1)
 
-    def self_values(self, workers: Workers) -> tuple[Array, Array]:
-        rows, columns = self._distinct.self_values(workers)
-        return rows[self._rows], columns[self._columns]
+    def own_values(self, side: int, workers: Workers) -> Array:
+        return self._distinct.own_values(side, workers).take((self._rows, self._columns)[side])
 
 
 class Spread(Comparison):
@@ -176,10 +168,8 @@ class Spread(Comparison):
             tile[np.ix_(*kept)] = self._inner.tile(*inner)
         return tile
 
-    def self_values(self, workers: Workers) -> tuple[Array, Array]:
-        rows, columns = (np.zeros(len(mask)) for mask in self._masks)
-        inner = self._inner.self_values(workers) if self._inner else ()
-        for values, mask, own in zip((rows, columns), self._masks, inner, strict=False):
-            if mask.any():
-                values[mask] = own
-        return rows, columns
+    def own_values(self, side: int, workers: Workers) -> Array:
+        values = np.zeros(len(mask := self._masks[side]))
+        if mask.any():
+            values[mask] = self._inner.own_values(side, workers)
+        return values

@@ -11,12 +11,13 @@ import numpy as np
 from structsim.compiled.jit import jit
 from structsim.data.collection import Collection
 from structsim.data.ragged import Array
-from structsim.engine.contract import Comparable, Comparison, Index, Scan
+from structsim.engine.contract import COLUMNS, ROWS, Comparison, Index, Scan
 from structsim.engine.verbs import check_similarity
 from structsim.engine.workers import Workers
 from structsim.measures.base import Measure
 from structsim.measures.comparisons import Mapped, Rescaled, ZeroDiagonal
 from structsim.measures.feature.bit_search import BitScan
+from structsim.measures.remembering import once
 
 _ROUNDING = 1e-9
 # Sums of real weights, taken in another order, differ by about this much.
@@ -29,19 +30,13 @@ class DerivedIndex(Index):
     def __init__(self, measure: "_Derived", items: Any, workers: Workers) -> None:
         super().__init__(measure, items)
         self.inner, self._change = measure.measure.index(items, workers), measure.derive
-        self._known_columns: Array | None = None
 
     def against(self, x: Any | None, workers: Workers) -> Comparison | Scan:
         rows, columns = (self.items, None) if x is None else (x, self.items)
-        inner = self.inner.against(x, workers)
-        if isinstance(inner, Comparison):
-            inner.known_columns = self._known_columns
-        derived: Comparison | Scan = self._change(inner, rows, columns, workers)
-        self._known_columns = getattr(inner, "known_columns", self._known_columns)
+        derived: Comparison | Scan = self._change(
+            self.inner.against(x, workers), rows, columns, workers
+        )
         return derived
-
-    def of_measure(self, measure: Comparable) -> Index | None:
-        return self.inner.of_measure(measure)
 
 
 @dataclass
@@ -61,12 +56,14 @@ class _Derived(Measure):
     def compare(self, x: Any, y: Any | None, workers: Workers) -> Comparison:
         return self.derive(self.measure.compare(x, y, workers), x, y, workers)  # type: ignore[no-any-return]
 
-    def compare_indexed(self, index: Index, workers: Workers) -> Comparison:
-        inner = self.measure.compare_indexed(index, workers)
-        return self.derive(inner, index.items, None, workers)  # type: ignore[no-any-return]
-
     def index(self, items: Any, workers: Workers) -> Index:
         return DerivedIndex(self, items, workers)
+
+    def _own_values(self, inner: Comparison, x: Any, y: Any | None, workers: Workers) -> Any:
+        rows = inner.own_values(ROWS, workers)
+        if y is None or y is x:
+            return rows, rows
+        return rows, once(self.measure, "own values", y, lambda: inner.own_values(COLUMNS, workers))
 
 
 @dataclass(repr=False)
@@ -110,14 +107,14 @@ class Normalized(_Derived):
         return None if raw is None else raw * self.scales(x, workers)
 
     def scales(self, items: Any, workers: Workers) -> Array:
-        own = self.measure.compare(items, None, workers).self_values(workers)[0]
+        own = self.measure.compare(items, None, workers).own_values(ROWS, workers)
         return np.where(own > 0, own, np.inf) ** -0.5
 
     def derive(self, inner: Any, x: Any, y: Any | None, workers: Workers) -> Any:
         if self.measure.is_normalized:
             return inner
         # Roots first, because the product of two huge values would overflow.
-        own, others = inner.self_values(workers)
+        own, others = self._own_values(inner, x, y, workers)
         rows = np.sqrt(np.maximum(own, 0))
         columns = rows if others is own else np.sqrt(np.maximum(others, 0))
         return Rescaled(inner, _cosine, (rows, columns))
@@ -154,7 +151,11 @@ class KernelDistance(_SimilarityDistance):
     def derive(self, inner: Any, x: Any, y: Any | None, workers: Workers) -> Any:
         if isinstance(inner, Scan):
             inner = self.measure.compare(x, y, workers)
-        values = _ones_for(x, y) if self.measure.is_normalized else inner.self_values(workers)
+        values = (
+            _ones_for(x, y)
+            if self.measure.is_normalized
+            else self._own_values(inner, x, y, workers)
+        )
         return self._finish(Rescaled(inner, self._change, values), y)
 
     def _change(self, tile: Array, row_values: Array, column_values: Array) -> None:

@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, ClassVar, Generic
 
 import numpy as np
@@ -11,6 +12,7 @@ from structsim.engine.contract import Comparison
 from structsim.engine.workers import Workers
 from structsim.measures.base import Items, Measure, sides
 from structsim.measures.pair_comparison import PairComparison
+from structsim.measures.remembering import once
 
 
 @dataclass
@@ -30,7 +32,10 @@ class PairMeasure(Measure, Generic[Items]):
 
     def prepare_sides(self, collections: list[Items], workers: Workers) -> list[Any]:
         """``prepare``, for a measure whose rows and columns must be prepared together."""
-        return [self.prepare(items, workers) for items in collections]
+        return [
+            once(self, "prepare", items, partial(self.prepare, items, workers))
+            for items in collections
+        ]
 
     def own_values(self, x: Any) -> Array:
         """Each item's value with itself."""

@@ -89,13 +89,7 @@ class PairComparison(Comparison):
             self._refuse(tile[row, column], x.ids[rows][row], y.ids[columns][column])
         return tile
 
-    def self_values(self, workers: Workers) -> tuple[Array, Array]:
-        if self.known_columns is None:
-            self.known_columns = self._diagonal(-1, workers)
-        rows = self._diagonal(0, workers) if self._collections[1:] else self.known_columns
-        return rows, self.known_columns
-
-    def _diagonal(self, side: int, workers: Workers) -> Array:
+    def own_values(self, side: int, workers: Workers) -> Array:
         lanes, count = self._measure.lanes, len(self._collections[side])
         seconds = lanes * self.seconds_per_pair + 1e-5
         step = max(int(_BATCH_SECONDS / seconds), lanes)

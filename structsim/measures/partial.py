@@ -4,6 +4,7 @@ import contextlib
 import numbers
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -23,6 +24,7 @@ from structsim.measures.comparisons import (
     Spread,
     ZeroDiagonal,
 )
+from structsim.measures.remembering import once
 from structsim.messages import check_choice, check_function, quoted
 
 _MOST_STORED_CELLS = 2**25
@@ -48,15 +50,15 @@ def _takes_text(measure: Measure) -> bool:
 
 
 def compare_within(
-    measure: Measure, collections: Sequence[Any], masks: list[Array], workers: Workers
+    measure: Measure, selections: Sequence[tuple[Array, Any]], workers: Workers
 ) -> Comparison:
-    """Compare only the items that each side's mask keeps. Any other gives 0."""
-    kept = [items[mask] for items, mask in zip(collections, masks, strict=True) if mask.any()]
+    """Each side is a mask and the items that it keeps. Any other item gives 0."""
+    kept = [items for mask, items in selections if mask.any()]
     # What only one side keeps adds to no pair, but still has its own values.
     inner = (
         compare_items(measure, kept[0], kept[1] if kept[1:] else None, workers) if kept else None
     )
-    return Spread(inner, masks[0], masks[-1])
+    return Spread(inner, selections[0][0], selections[-1][0])
 
 
 @dataclass
@@ -88,15 +90,17 @@ class ZeroExtension(Measure):
         return self.measure.is_normalized
 
     def inner_items(self, items: Any) -> Any:
-        collection = self.collect(items)
-        return collection[self._mask(collection)]
+        return self._selected(self.collect(items))[1]
 
     def compare(self, x: Any, y: Any | None, workers: Workers) -> Comparison:
-        collections = sides(x, y)
-        return compare_within(self.measure, collections, [*map(self._mask, collections)], workers)
+        selections = [
+            once(self, "select", items, partial(self._selected, items)) for items in sides(x, y)
+        ]
+        return compare_within(self.measure, selections, workers)
 
-    def _mask(self, items: Collection) -> Array:
-        return np.array([bool(self.domain(item)) for item in items], bool)
+    def _selected(self, items: Collection) -> tuple[Array, Collection]:
+        mask = np.array([bool(self.domain(item)) for item in items], bool)
+        return mask, items[mask]
 
 
 @dataclass
@@ -160,14 +164,16 @@ class Part(Measure):
         return Objects(as_parts(parts, self.measure, self.alphabet), ids=records.ids)
 
     def compare(self, x: Any, y: Any | None, workers: Workers) -> Comparison:
-        parts = [self.inner_items(records) for records in sides(x, y)]
-        firsts, places = zip(*map(_distinct, parts), strict=True)
-        cells = len(firsts[0]) * len(firsts[-1])
-        if cells > min(len(parts[0]) * len(parts[-1]) / 4, _MOST_STORED_CELLS):
+        split = [
+            once(self, "split", records, partial(self._split, records)) for records in sides(x, y)
+        ]
+        parts, kept, places = zip(*split, strict=True)
+        if len(kept[0]) * len(kept[-1]) > min(
+            len(parts[0]) * len(parts[-1]) / 4, _MOST_STORED_CELLS
+        ):
             return compare_items(self.measure, parts[0], None if y is None else parts[-1], workers)
-        kept = [side[first] for side, first in zip(parts, firsts, strict=True)]
         # A part that two records share is not an item with itself, whose distance is 0 by rule.
-        columns = kept[-1][:] if y is not None or self.is_distance else None
+        columns = kept[1] if kept[1:] else kept[0][:] if y is not None or self.is_distance else None
         try:
             distinct = compare_items(self.measure, kept[0], columns, workers)
         except (ValueError, TypeError):
@@ -176,10 +182,10 @@ class Part(Measure):
         repeated = Repeated(distinct, places, y is None and self.is_symmetric, workers)
         return ZeroDiagonal(repeated) if y is None and self.is_distance else repeated
 
-
-def _distinct(parts: Objects) -> tuple[Array, Array]:
-    """Where each distinct text or object first stands, and which of them each part is."""
-    seen: dict[Any, int] = {}
-    keys = (part if isinstance(part, str) else id(part) for part in parts)
-    places = np.array([seen.setdefault(key, len(seen)) for key in keys])
-    return np.unique(places, return_index=True)[1], places
+    def _split(self, records: Collection) -> tuple[Objects, Objects, Array]:
+        """The parts; each distinct text or object among them; and which of those each part is."""
+        parts, seen = self.inner_items(records), dict[Any, int]()
+        keys = (part if isinstance(part, str) else id(part) for part in parts.values)
+        places = np.array([seen.setdefault(key, len(seen)) for key in keys])
+        is_first = np.diff(np.maximum.accumulate(places), prepend=-1) > 0
+        return parts, parts[is_first], places

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, ClassVar
 
 import numpy as np
@@ -12,13 +13,15 @@ from structsim.data.ragged import Array, offsets_of, sizes_of
 from structsim.data.series import Series
 from structsim.data.vectors import Vectors
 from structsim.engine.contract import Comparison
-from structsim.engine.verbs import check_measure, check_similarity, collect_both
+from structsim.engine.verbs import check_measure, check_similarity
 from structsim.engine.workers import Workers
+from structsim.measures.algebra import collect_sides
 from structsim.measures.base import Measure, sides
 from structsim.measures.comparisons import Rescaled, ZeroDiagonal
 from structsim.measures.partial import as_parts
 from structsim.measures.pooling import Pooled
 from structsim.measures.rbf import DistanceKernel
+from structsim.measures.remembering import once
 from structsim.measures.vector import hausdorff
 from structsim.measures.vector.distances import Euclidean
 from structsim.messages import check_flag, check_function, quoted
@@ -41,13 +44,19 @@ def _flattened(
     # A table's row holds its points as values.
     parts = [part for bag in bags for part in (bag.values() if type(bag) is dict else bag)]
     alphabet = getattr(items[0], "alphabet", None) if len(items) else None
-    return as_parts(parts, measure, alphabet), offsets_of([len(bag) for bag in bags])
+    return Objects(as_parts(parts, measure, alphabet)), offsets_of([len(bag) for bag in bags])
 
 
 def _flattened_sides(
-    collections: list[Collection], split: Callable[[Any], Any] | None, measure: Measure
+    owner: Measure,
+    collections: list[Collection],
+    split: Callable[[Any], Any] | None,
+    measure: Measure,
 ) -> tuple[list[Any], list[Array]]:
-    flat = [_flattened(items, split, measure) for items in collections]
+    flat = [
+        once(owner, "flatten", items, partial(_flattened, items, split, measure))
+        for items in collections
+    ]
     return [parts for parts, _ in flat], [offsets for _, offsets in flat]
 
 
@@ -68,7 +77,7 @@ def _parts_compared(
     measure: Measure, parts: list[Any], offsets: list[Array]
 ) -> tuple[Collection, Collection | None]:
     try:
-        return collect_both(measure, parts[0], parts[1] if parts[1:] else None)
+        return collect_sides(measure, parts[0], parts[1] if parts[1:] else None)
     except (ValueError, TypeError) as error:
         # Its own message would count through the parts of all items together.
         for side, starts in zip(parts, offsets, strict=True):
@@ -114,7 +123,7 @@ class Convolution(Measure):
 
     def compare(self, x: Any, y: Any | None, workers: Workers) -> Comparison:
         collections = sides(x, y)
-        parts, offsets = _flattened_sides(collections, self.decompose, self.measure)
+        parts, offsets = _flattened_sides(self, collections, self.decompose, self.measure)
         for items, starts in zip(collections, offsets, strict=True):
             self.report_empty(items, sizes_of(starts))
         compared = _parts_compared(self.measure, parts, offsets)
@@ -142,7 +151,7 @@ class _Link(Measure):
 
     def compare(self, x: Any, y: Any | None, workers: Workers) -> Comparison:
         collections = sides(x, y)
-        parts, offsets = _flattened_sides(collections, None, self.distance)
+        parts, offsets = _flattened_sides(self, collections, None, self.distance)
         for items, starts in zip(collections, offsets, strict=True):
             for empty in np.flatnonzero(sizes_of(starts) == 0):
                 raise ValueError(f"item {quoted(items.ids[empty])} has no points: drop it")
@@ -231,7 +240,7 @@ class CentroidLink(_Link):
             ]
             return self.distance.compare(means[0], None if y is None else means[-1], workers)
         squares = Pooled(DistanceKernel(self.distance), x, y, offsets, "mean", workers)
-        return Rescaled(squares, _between_centroids, squares.self_values(workers))
+        return Rescaled(squares, _between_centroids, squares.both_own_values(workers))
 
 
 def _between_centroids(tile: Array, row_values: Array, column_values: Array) -> None:

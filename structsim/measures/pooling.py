@@ -69,11 +69,8 @@ class Pooled(Comparison):
             tile /= np.outer(sizes_of(starts), sizes_of(other_starts)).clip(1)
         return tile
 
-    def self_values(self, workers: Workers) -> tuple[Array, Array]:
-        values = [self._own_values(*side, workers) for side in zip(self._parts, self._offsets)]  # noqa: B905
-        return values[0], values[-1]
-
-    def _own_values(self, parts: Collection, offsets: Array, workers: Workers) -> Array:
+    def own_values(self, side: int, workers: Workers) -> Array:
+        parts, offsets = self._parts[side], self._offsets[side]
         alone = self
         if len(self._parts) > 1:
             with silenced():

@@ -16,6 +16,7 @@ from structsim.measures.explanation.sums import WeightedSum
 from structsim.measures.feature.counts import Counts
 from structsim.measures.feature.matches import MATCHES
 from structsim.measures.feature.measure import FeatureMeasure
+from structsim.measures.feature.product import LayoutProduct
 from structsim.measures.string.gapped_kmer import GappedKmer
 from structsim.measures.string.letters import on_both_strands
 from structsim.measures.string.spectrum import Spectrum
@@ -115,7 +116,7 @@ def _word_weights(total: WeightedSum, strings: Strings, ids: Array) -> Array:
 def _of_minima(total: WeightedSum, both: Counts, items: int) -> Array:
     """``both`` holds the items, and then the references."""
     x, y = both.rows(slice(0, items)), both.rows(slice(items, len(both)))
-    product = counter_of(total).product(both, items, total.workers)
+    product = LayoutProduct(both, items, True, total.workers)
     row_values, column_values = x.row_sums(), y.row_sums()
     order = np.argsort(y.columns, kind="stable")
     index = (

@@ -1,5 +1,6 @@
 """The shared product with no layout, for when one side has too few items to repay building any."""
 
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
@@ -19,7 +20,11 @@ _SECONDS_PER_STEP = 1e-9
 def suits(few: int, many: int, entries: int) -> bool:
     """``entries`` are those of the side with many items."""
     steps = few * (entries + _STEPS_PER_PAIR * many)
-    return steps < _LAYOUT_STEPS + _LAYOUT_STEPS_PER_ENTRY * entries
+    return steps < layout_steps(entries)
+
+
+def layout_steps(entries: int) -> int:
+    return _LAYOUT_STEPS + _LAYOUT_STEPS_PER_ENTRY * entries
 
 
 class DirectProduct(Comparison):
@@ -44,18 +49,18 @@ class DirectProduct(Comparison):
         _fill(*few, *many, self._take_minimum, np.zeros(len(x.ids) + 1), tile)
         return tile if self._spreads_rows else np.ascontiguousarray(tile.T)
 
-    def self_values(self, workers: Workers) -> tuple[Array, Array]:
-        if self.known_columns is None:
-            self.known_columns = self._y.row_sums(squared=not self._take_minimum)
-        if self._x is self._y:
-            return self.known_columns, self.known_columns
-        return self._x.row_sums(squared=not self._take_minimum), self.known_columns
+    def own_values(self, side: int, workers: Workers) -> Array:
+        return (self._x, self._y)[side].row_sums(squared=not self._take_minimum)
 
     @cached_property
     def largest_count(self) -> float:  # type: ignore[override]
-        largest = max(float(own.max()) for own in self.self_values(Workers(1)))
-        is_whole = largest > 2**24 and self._x.is_whole and self._y.is_whole
-        return largest if is_whole else 0
+        return largest_count([self._x, self._y], self.both_own_values(Workers(1)))
+
+
+def largest_count(sides: Sequence[Counts], own_values: Sequence[Array]) -> float:
+    """A bound on the sums if they are whole and float32 might round them, and otherwise 0."""
+    largest = max(float(own.max(initial=0)) for own in own_values)
+    return largest if largest > 2**24 and all(side.is_whole for side in sides) else 0
 
 
 @jit

@@ -14,11 +14,13 @@ from structsim.engine.workers import Workers
 from structsim.measures.base import Items, Measure, sides
 from structsim.measures.comparisons import Rescaled
 from structsim.measures.derived import Complement
+from structsim.measures.feature.counted import Counted
 from structsim.measures.feature.counts import Counts
 from structsim.measures.feature.index import FeatureIndex
 from structsim.measures.feature.matches import MATCHES
 from structsim.measures.feature.places import Places
-from structsim.measures.feature.product import LayoutProduct, product_of
+from structsim.measures.feature.product import product_of
+from structsim.measures.remembering import once
 from structsim.messages import check_choice
 
 # So many occurrences, and the table that tallies them, stay in cache.
@@ -107,11 +109,27 @@ class FeatureMeasure(Measure, _Matched, Generic[Items]):
 
     def compare(self, x: Items, y: Items | None, workers: Workers) -> Comparison:
         self.check_items(x, x if y is None else y)
-        return self.compare_counts([self.counts_of(side, workers) for side in sides(x, y)], workers)
+        if (reference := x if y is None else y).memo is None:
+            counts = [self.counts_of(side, workers) for side in sides(x, y)]
+        elif x is reference:
+            counts = [self.counted(x, workers).counts]
+        else:
+            queries = self.counts_of(x, workers)
+            return self.matched(self.counted(reference, workers).product(queries, workers), workers)
+        return self.matched(product_of(counts, self.takes_minimum, workers), workers)
 
-    def compare_counts(self, counts: list[Counts], workers: Workers) -> Comparison:
-        """``compare``, from each side's counts. The list is emptied."""
-        return self.matched(product_of(counts, MATCHES[self.match].take_minimum, workers), workers)
+    def counted(self, items: Items, workers: Workers, known: Counts | None = None) -> Counted:
+        """The counts of reference items, which are only worked out if they are not ``known``."""
+
+        def count() -> Counted:
+            counts = self.counts_of(items, workers) if known is None else known
+            return Counted(counts, self.takes_minimum)
+
+        return once(self, "count", items, count)
+
+    @property
+    def takes_minimum(self) -> bool:
+        return MATCHES[self.match].take_minimum
 
     @property
     def compares_counts(self) -> bool:
@@ -123,13 +141,11 @@ class FeatureMeasure(Measure, _Matched, Generic[Items]):
             return FeatureIndex(self, items, workers)
         return super().index(items, workers)
 
-    def product(self, counts: Counts, x_items: int, workers: Workers) -> Comparison:
-        """The raw sums, from x's counts and then y's. If there are only ``x_items``, y is x."""
-        return LayoutProduct(counts, x_items, MATCHES[self.match].take_minimum, workers)
-
     def matched(self, product: Comparison, workers: Workers) -> Comparison:
         ratio = MATCHES[self.match].ratio
-        return product if ratio is None else Rescaled(product, ratio, product.self_values(workers))
+        return (
+            product if ratio is None else Rescaled(product, ratio, product.both_own_values(workers))
+        )
 
     def counts_of(self, items: Items, workers: Workers) -> Counts:
         """``count_all``, and a note on any items that have no features."""

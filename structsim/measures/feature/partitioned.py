@@ -59,7 +59,7 @@ def partitioned_product(
         runs = [ids[starts[share] : starts[share + 1]] for ids, starts in held]
         sizes = np.bincount(owners, list(map(len, runs)), items).astype(int)
         part = product(Counts.tally(np.concatenate(runs), offsets_of(sizes)))
-        added = part.tile(slice(0, shape[0]), slice(0, shape[1])), *part.self_values(workers)
+        added = part.tile(slice(0, shape[0]), slice(0, shape[1])), *part.both_own_values(workers)
         with lock:  # whole numbers, so the order makes no difference
             for total, values in zip((matrix, *own), added, strict=True):
                 total += values

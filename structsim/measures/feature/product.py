@@ -14,7 +14,7 @@ from structsim.engine.workers import Workers
 from structsim.measures.feature import bit_layout, dense_layout, direct
 from structsim.measures.feature.counts import Counts
 from structsim.measures.feature.grouping import UNUSED, split_columns
-from structsim.measures.feature.sparse_layout import SparseLayout
+from structsim.measures.feature.sparse_layout import InvertedIndex, SparseLayout, holders_of
 
 # The share of items that must hold a feature for a layout to beat the inverted index on it.
 _BIT_SHARE = 1 / 128
@@ -59,12 +59,12 @@ class LayoutProduct(Comparison):
         # By Cauchy-Schwarz, no sum exceeds the largest that an item has with itself.
         self.largest_count = float(self._own.max()) if whole else 0
         self._dtype = np.float32 if whole and self.largest_count <= 2**24 else np.float64
-        holders = _holders(counts.rows(self._y))
+        holders = holders_of(counts.rows(self._y))
         if self._symmetric:
             # An item's value with itself is known, so a feature that no two items share can go.
             shared = holders > 1
         else:
-            shared = (holders > 0) & (_holders(counts.rows(self._x)) > 0)
+            shared = (holders > 0) & (holders_of(counts.rows(self._x)) > 0)
         self._layouts = workers.map(
             self._layout,
             split_columns(counts, self._choose_groups(shared, holders, repeated)).items(),
@@ -97,7 +97,7 @@ class LayoutProduct(Comparison):
         group, counts = entry
         x, y = counts.rows(self._x), counts.rows(self._y)
         if group == _SPARSE:
-            return SparseLayout(x, y, self._take_minimum, _holders(y))
+            return SparseLayout(x, InvertedIndex.of(y, holders_of(y)), self._take_minimum)
         if group == _BITS:
             return bit_layout.BitLayout(x, y)
         return dense_layout.DenseLayout(x, y, self._take_minimum, self._dtype)
@@ -111,21 +111,8 @@ class LayoutProduct(Comparison):
             tile[diagonal - rows.start, diagonal - columns.start] = self._own[diagonal]
         return tile
 
-    def self_values(self, workers: Workers) -> tuple[Array, Array]:
-        return self._own[self._x], self._own[self._y]
-
-
-def _holders(counts: Counts) -> Array:
-    """How many items have each feature."""
-    holders = np.zeros(len(counts.ids), np.uint32)
-    _count_holders(counts.columns, holders)
-    return holders
-
-
-@jit
-def _count_holders(features: Array, holders: Array) -> None:
-    for feature in features:
-        holders[feature] += 1
+    def own_values(self, side: int, workers: Workers) -> Array:
+        return self._own[(self._x, self._y)[side]]
 
 
 @jit

@@ -1,5 +1,7 @@
 """Rare features: an inverted index lists the column items that have each one."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from structsim.compiled.jit import inline, jit
@@ -7,20 +9,42 @@ from structsim.data.ragged import Array, offsets_of
 from structsim.measures.feature.counts import Counts
 
 
-class SparseLayout:
-    """``holders`` is how many of y's items have each feature."""
+class InvertedIndex(NamedTuple):
+    """Where each feature's entries start, and each entry's item and count."""
 
-    def __init__(self, x: Counts, y: Counts, take_minimum: bool, holders: Array) -> None:
-        self._x, self._take_minimum = x, take_minimum
+    starts: Array
+    items: Array
+    values: Array
+
+    @staticmethod
+    def of(y: Counts, holders: Array) -> "InvertedIndex":
         starts = offsets_of(holders)
         items, values = np.empty(starts[-1], np.uint32), np.empty(starts[-1], y.values.dtype)
         _invert(y.offsets, y.columns, y.values, starts.copy(), items, values)
-        self._index = (starts, items, values)
+        return InvertedIndex(starts, items, values)
+
+
+class SparseLayout:
+    def __init__(self, x: Counts, index: InvertedIndex, take_minimum: bool) -> None:
+        self._x, self._index, self._take_minimum = x, index, take_minimum
 
     def add(self, rows: slice, columns: slice, tile: Array) -> None:
         x = self._x
         offsets = x.offsets[rows.start : rows.stop + 1]
         _add(offsets, x.columns, x.values, *self._index, self._take_minimum, columns.start, tile)
+
+
+def holders_of(counts: Counts) -> Array:
+    """How many items have each feature."""
+    holders = np.zeros(len(counts.ids), np.uint32)
+    _count_holders(counts.columns, holders)
+    return holders
+
+
+@jit
+def _count_holders(features: Array, holders: Array) -> None:
+    for feature in features:
+        holders[feature] += 1
 
 
 @jit
@@ -63,7 +87,7 @@ def _add(
         for entry in range(offsets[row], offsets[row + 1]):
             feature, value = features[entry], np.float64(values[entry])
             start, stop = starts[feature], starts[feature + one]
-            if left:
+            if left and start < stop:
                 start += _first_at_least(items[start:stop], left)
             for place in range(np.uint64(start), np.uint64(stop)):
                 column = np.uint64(items[place] - left)

@@ -3,13 +3,14 @@
 from abc import abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from itertools import zip_longest
 
 import numpy as np
 
 from structsim.data.graph_arrays import GraphArrays
 from structsim.data.graphs import Graphs
-from structsim.data.ragged import owners
+from structsim.data.ragged import Array, owners
 from structsim.engine.contract import Comparison
 from structsim.engine.verbs import check_similarity
 from structsim.engine.workers import Workers
@@ -18,6 +19,7 @@ from structsim.measures.comparisons import Combined
 from structsim.measures.graph.algorithms.views import induced, relabelled, simple_neighbours
 from structsim.measures.graph.weisfeiler_lehman import WeisfeilerLehman
 from structsim.measures.partial import compare_within
+from structsim.measures.remembering import once
 from structsim.messages import silenced
 
 
@@ -49,21 +51,21 @@ class _Framework(Measure):
     def compare(self, x: Graphs, y: Graphs | None, workers: Workers) -> Comparison:
         for items in sides(x, y):
             self.report_empty(items, items.sizes)
-        views = zip_longest(
-            *(map(items.with_arrays, self._views(items.arrays)) for items in sides(x, y))
+        seen = [
+            once(self, "views", items, partial(self._selections, items)) for items in sides(x, y)
+        ]
+        absent = [(np.zeros(len(items), bool), None) for items in sides(x, y)]
+        views = (
+            [own or none for own, none in zip(view, absent, strict=True)]
+            for view in zip_longest(*seen)
         )
         with silenced():
-            return Combined([self._compare_view(view, sides(x, y), workers) for view in views])
+            return Combined([compare_within(self.base, view, workers) for view in views])
 
-    def _compare_view(
-        self, view: tuple[Graphs | None, ...], whole: list[Graphs], workers: Workers
-    ) -> Comparison:
-        """Only the graphs that have nodes in this view take part."""
-        masks = [
-            np.zeros(len(w), bool) if v is None else v.sizes > 0
-            for v, w in zip(view, whole, strict=True)
-        ]
-        return compare_within(self.base, view, masks, workers)
+    def _selections(self, items: Graphs) -> list[tuple[Array, Graphs]]:
+        """In each view, only the graphs that have nodes take part."""
+        views = map(items.with_arrays, self._views(items.arrays))
+        return [(mask := view.sizes > 0, view if mask.all() else view[mask]) for view in views]
 
 
 @dataclass

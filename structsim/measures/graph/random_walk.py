@@ -151,7 +151,7 @@ class _Checked(Comparison):
     def tile(self, rows: slice, columns: slice) -> Array:
         return self._inner.tile(rows, columns)
 
-    def self_values(self, workers: Workers) -> tuple[Array, Array]:
-        for items in self._collections if len(self._collections) > 1 else ():
-            self._measure._check_converges([items])
-        return self._inner.self_values(workers)
+    def own_values(self, side: int, workers: Workers) -> Array:
+        if len(self._collections) > 1:
+            self._measure._check_converges([self._collections[side]])
+        return self._inner.own_values(side, workers)

@@ -18,6 +18,7 @@ from structsim.measures.comparisons import Combined
 from structsim.measures.feature.counts import Counts
 from structsim.measures.feature.measure import OCCURRENCES_PER_BATCH, FeatureMeasure
 from structsim.measures.feature.places import Places
+from structsim.measures.feature.product import LayoutProduct
 from structsim.measures.graph.algorithms.views import edge_hashes, node_hashes
 from structsim.messages import check_flag, check_integer
 
@@ -78,7 +79,10 @@ class WeisfeilerLehman(FeatureMeasure[Graphs]):
             self.report_empty(items, items.sizes)
             parts += map(items.part, batches(items.sizes, OCCURRENCES_PER_BATCH))
         by_level = zip(*workers.map(count_levels, parts, label="counting features"), strict=True)
-        levels = [self.product(Counts.concatenate(list(c)), len(x), workers) for c in by_level]
+        levels = [
+            LayoutProduct(Counts.concatenate(list(level)), len(x), self.takes_minimum, workers)
+            for level in by_level
+        ]
         return [self.matched(Combined(levels[: depth + 1]), workers) for depth in depths]
 
     def locate(self, items: Graphs) -> Iterator[Places]:

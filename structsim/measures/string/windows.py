@@ -18,9 +18,12 @@ from structsim.measures.feature import measure, partitioned
 from structsim.measures.feature.counts import Counts
 from structsim.measures.feature.measure import FeatureMeasure
 from structsim.measures.feature.places import Places
+from structsim.measures.feature.product import LayoutProduct
 from structsim.measures.string.letters import require_alphabet, survey
 from structsim.messages import check_flag
 
+# Beyond this, keeping the counts of genomes for the next query would take too much memory.
+MOST_KEPT_OCCURRENCES = 2**24
 _MOST_PACKED_BASES = 31
 # With fewer possible features than this, tallying shrinks even a genome to little.
 _FEW_FEATURES = 2**17
@@ -81,7 +84,12 @@ class WindowMeasure(FeatureMeasure[Strings]):
     def compare(self, x: Strings, y: Strings | None, workers: Workers) -> Comparison:
         collections, widths = sides(x, y), self.widths(x)
         occurrences = len(widths) * sum([len(strings.values) for strings in collections])
-        if not partitioned.suits(occurrences, collections) or _has_few_features(x, widths):
+        is_kept = collections[-1].memo is not None and occurrences <= MOST_KEPT_OCCURRENCES
+        if (
+            is_kept
+            or not partitioned.suits(occurrences, collections)
+            or _has_few_features(x, widths)
+        ):
             return super().compare(x, y, workers)
         shape, items = (len(x), len(collections[-1])), sum(map(len, collections))
         self.check_items(x, collections[-1])
@@ -95,7 +103,9 @@ class WindowMeasure(FeatureMeasure[Strings]):
         ]
 
         def product(counts: Counts) -> Comparison:
-            return self.product(self.finished(counts), len(x), Workers(1, False))
+            return LayoutProduct(
+                self.finished(counts), len(x), self.takes_minimum, Workers(1, False)
+            )
 
         summed = partitioned.partitioned_product(
             pieces, occurrences, items, shape, product, workers

@@ -56,8 +56,8 @@ class EuclideanHausdorff(Comparison):
         )
         return tile
 
-    def self_values(self, workers: Workers) -> tuple[Array, Array]:
-        return np.zeros(len(self._sides[0][1]) - 1), np.zeros(len(self._sides[-1][1]) - 1)
+    def own_values(self, side: int, workers: Workers) -> Array:
+        return np.zeros(len(self._sides[side][1]) - 1)
 
 
 def _in_blocks(points: Array, offsets: Array, axis: int) -> tuple[Array, Array]:

@@ -10,6 +10,7 @@ from structsim.data.ragged import Array, batches
 from structsim.data.vectors import Vectors
 from structsim.engine.machine import require_memory
 from structsim.engine.workers import Workers, interruptible
+from structsim.measures.remembering import once
 from structsim.measures.vector.distances import Euclidean, seconds_to_fold
 from structsim.measures.vector.folding import Products, fold_pairs
 from structsim.messages import notify
@@ -66,7 +67,8 @@ class Mahalanobis(Euclidean):
         return resolved
 
     def prepare_sides(self, collections: list[Vectors], workers: Workers) -> list[Vectors]:
-        axes, origin = _whitening(np.array(self.covariance, float)), collections[-1].values[0]
+        reference, origin = collections[-1], collections[-1].values[0]
+        axes = once(self, "axes", reference, lambda: _whitening(np.array(self.covariance, float)))
         if axes.shape[1] != len(origin):
             raise ValueError(
                 f"the covariance has {axes.shape[1]} columns and the vectors {len(origin)}: "
@@ -83,7 +85,10 @@ class Mahalanobis(Euclidean):
             )
             return Vectors(np.concatenate(parts))
 
-        return list(map(whitened, collections))
+        return [
+            *map(whitened, collections[:-1]),
+            once(self, "whiten", reference, lambda: whitened(reference)),
+        ]
 
     def __eq__(self, other: object) -> bool:
         return type(other) is type(self) and np.array_equal(self.covariance, other.covariance)
