@@ -89,6 +89,24 @@ def _is_brief(times):
     return len(times) < _MOST_BRIEF_RUNS and sum(times) < _BRIEF_SECONDS
 
 
+def best_seconds(run):
+    """The best of at least two runs, of which the first warms up."""
+    times = []
+    while len(times) < 2 or _is_brief(times[1:]):
+        start = time.perf_counter()
+        run()
+        times.append(time.perf_counter() - start)
+    return min(times)
+
+
+def once(run):
+    with _peak_memory() as peak:
+        start = time.perf_counter()
+        result = run()
+        seconds = time.perf_counter() - start
+    return Timing(seconds, peak[0], result)
+
+
 def measure(run, warm_up=True):
     """After a warm-up, the best of several runs and the peak memory of the first.
 
@@ -96,12 +114,12 @@ def measure(run, warm_up=True):
     """
     if warm_up:
         run()
-    times, peak_bytes = [], None
+    timing = once(run)
+    times = [timing.seconds]
     while (len(times) < _MOST_RUNS and sum(times) < _BUDGET_SECONDS) or _is_brief(times):
-        result = None
-        with _peak_memory() if peak_bytes is None else contextlib.nullcontext([peak_bytes]) as peak:
-            start = time.perf_counter()
-            result = run()
-            times.append(time.perf_counter() - start)
-        peak_bytes = peak[0]
-    return Timing(min(times), peak_bytes, result)
+        timing.result = None
+        start = time.perf_counter()
+        timing.result = run()
+        times.append(time.perf_counter() - start)
+    timing.seconds = min(times)
+    return timing

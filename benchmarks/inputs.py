@@ -35,3 +35,8 @@ def words(size):
 
 def walk(length):
     return random.normal(size=length).cumsum()
+
+
+def smiles(atoms):
+    pieces = ["C", "CC", "N", "O", "C(=O)", "C(F)", "c1ccc(cc1)", "C1CCC(CC1)"]
+    return "".join(random.choice(pieces, max(1, atoms // 2)))

@@ -12,12 +12,12 @@ from benchmarks.graphs import for_grakel, grakel_gram
 from benchmarks.harness import THREADS, Peer, Work, real_data, same_values
 
 
-def _igraph_graphlets(graphs, size):
+def igraph_graphlets(graphs, size):
     counts = np.nan_to_num([graph.motifs_randesu(size) for graph in graphs])
     return counts @ counts.T
 
 
-def _fourfold(ours, theirs):
+def fourfold(ours, theirs):
     return same_values(4 * ours, theirs)
 
 
@@ -43,14 +43,14 @@ def _labelled_works(name, graphs):
         f"edge histogram, {name}",
         ss.EdgeHistogram(),
         graphs,
-        _grakel("EdgeHistogram", data, agrees=_fourfold),
+        _grakel("EdgeHistogram", data, agrees=fourfold),
     )
     yield _work(
         f"graphlets of 5, {name}",
         ss.Graphlets(5),
         graphs,
         _grakel("GraphletSampling", data, k=5),
-        Peer("igraph", partial(_igraph_graphlets, plain, 5)),
+        Peer("igraph", partial(igraph_graphlets, plain, 5)),
     )
     yield _work(
         f"NSPD, {name}", ss.NSPD(), graphs, _grakel("NeighborhoodSubgraphPairwiseDistance", data)
@@ -67,7 +67,7 @@ def _labelled_works(name, graphs):
         f"cores over shortest path, {name}",
         ss.CoreFramework(ss.ShortestPath(labels=False)),
         graphs,
-        _grakel("CoreFramework", data, agrees=_fourfold, base_graph_kernel=unlabelled_paths),
+        _grakel("CoreFramework", data, agrees=fourfold, base_graph_kernel=unlabelled_paths),
     )
     yield _work(
         f"WL over shortest path, {name}",

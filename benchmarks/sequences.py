@@ -53,7 +53,7 @@ def _gapped_kmers(train, test):
     )
 
 
-def _explicit_mismatch(sequences, letters, k=5):
+def explicit_mismatch(sequences, letters, k=5):
     table = np.zeros(256, np.int64)
     table[list(letters.encode())] = range(len(letters))
     powers, words = len(letters) ** np.arange(k), []
@@ -71,7 +71,7 @@ def _explicit_mismatch(sequences, letters, k=5):
     return (counts @ counts.T).toarray()
 
 
-def _sourmash(genomes):
+def sourmash_jaccard(genomes):
     """A signature keeps its hashes in a tree. A bare MinHash takes quadratic time to fill."""
     from sourmash import SourmashSignature
     from sourmash.command_compute import ComputeParameters
@@ -117,7 +117,7 @@ def works():
         yield Work(
             f"mismatch (5, 1), {len(sequences):,} {name}",
             partial(gram, ss.Mismatch(5, 1), ss.Strings(sequences, alphabet)),
-            [Peer("explicit features", partial(_explicit_mismatch, sequences, letters), 3)],
+            [Peer("explicit features", partial(explicit_mismatch, sequences, letters), 3)],
         )
 
     some, peer = reads[:2000], strkernels.WeightedDegreeStringKernel(degree=8)
@@ -141,5 +141,5 @@ def works():
         yield Work(
             f"exact 21-mer Jaccard, {name}",
             partial(gram, ss.KmerJaccard(), ss.Strings(genomes, "dna")),
-            [Peer("sourmash", partial(_sourmash, genomes), 10, warm_up=False)],
+            [Peer("sourmash", partial(sourmash_jaccard, genomes), 10, warm_up=False)],
         )

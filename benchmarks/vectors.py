@@ -10,7 +10,7 @@ import structsim as ss
 from benchmarks.harness import THREADS, Peer, Work
 
 
-def _scipy(vectors, name, **options):
+def scipy_distances(vectors, name, **options):
     return squareform(pdist(vectors, name, **options))
 
 
@@ -32,7 +32,7 @@ def works():
         (ss.Mahalanobis(), "", {}),
     ):
         items = vectors.round() if name == "hamming" else vectors
-        peers = [Peer("SciPy", partial(_scipy, items, name, **options), 1, warm_up=False)]
+        peers = [Peer("SciPy", partial(scipy_distances, items, name, **options), 1, warm_up=False)]
         if name in ("euclidean", "cosine"):  # BLAS has the threads; its other distances are SciPy's
             peers = [Peer("scikit-learn", partial(pairwise_distances, items, metric=name), 1)]
         if not name:
