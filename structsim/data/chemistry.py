@@ -18,7 +18,11 @@ except ImportError as error:
 _BOND_TYPES = {1.0: "SINGLE", 1.5: "AROMATIC", 2.0: "DOUBLE", 3.0: "TRIPLE"}
 # The bond matrix is quadratic in size, so a large molecule is quicker to walk bond by bond.
 _MOST_ATOMS_FOR_MATRIX = 300
-_RING_DOUBLE_BOND = Chem.MolFromSmarts("*=@*")
+# No atom of an aromatic ring has four neighbours, but the ring may have no double bond of its own.
+_COULD_BE_AROMATIC = [
+    Chem.MolFromSmarts("[!X4]@[!X4]@;!:[!X4]@[!X4]@[!X4]"),
+    Chem.MolFromSmarts("[r3,r4;!X4]@[!X4]@[!X4]"),
+]
 _CHARGED = Chem.MolFromSmarts("[!+0]")
 _OPEN_DOUBLE_BOND = Chem.MolFromSmarts("[!D1]=[!D1]")
 _NO_NAME = Chem.SmilesParserParams()
@@ -106,8 +110,8 @@ def standardized(molecule: Any) -> Any:
     if molecule.GetNumHeavyAtoms() != molecule.GetNumAtoms():
         return Chem.RemoveHs(molecule)
     copy = Chem.Mol(molecule, quickCopy=True)
-    # Sanitising is slow, and only a ring with a double bond could still turn out aromatic.
-    if not _is_sanitized(copy) or copy.HasSubstructMatch(_RING_DOUBLE_BOND):
+    # Sanitising is slow, and changes nothing unless a ring turns out aromatic.
+    if not _is_sanitized(copy) or any(map(copy.HasSubstructMatch, _COULD_BE_AROMATIC)):
         Chem.SanitizeMol(copy)
     return copy
 
