@@ -30,6 +30,11 @@ def load(array, start, registers):
     return _cells(array, start, registers * lanes.REGISTER_BYTES // array.itemsize).copy()
 
 
+def gather(array, start, step, last, like):
+    places = [start + min(lane, last) * step for lane in range(len(like))]
+    return np.concatenate([_cells(array, place, 1) for place in places])
+
+
 def store(array, start, values):
     np.copyto(_cells(array, start, len(values)), values, casting="no")
 
@@ -54,6 +59,7 @@ def tuple_setitem(values, place, value):
 
 _LANES = {
     "load": load,
+    "gather": gather,
     "store": store,
     "add_to": add_to,
     "splat": splat,

@@ -83,6 +83,28 @@ def load(_: Any, array: Any, start: Any, registers: Any) -> Any:
 
 
 @_primitive
+def gather(_: Any, array: Any, start: Any, step: Any, last: Any, like: Any) -> Any:
+    """Lane i reads the flat position ``start + i * step``. Those beyond ``last`` repeat it."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        values, first, stride, most = arguments[:4]
+        lanes, one = context.get_value_type(like)(ir.Undefined), _Lanes(array.dtype, 1)
+        for lane in range(like.count):
+            own = builder.select(
+                builder.icmp_signed("<", most, most.type(lane)), most, most.type(lane)
+            )
+            place = builder.add(first, builder.mul(own, stride))
+            address = _address(context, builder, signature, (values, place), one)
+            value = builder.load(address, align=1, typ=context.get_value_type(one))
+            lanes = builder.insert_element(
+                lanes, builder.extract_element(value, most.type(0)), most.type(lane)
+            )
+        return lanes
+
+    return like(array, types.intp, types.intp, types.intp, like), emit
+
+
+@_primitive
 def store(_: Any, array: Any, start: Any, lanes: Any) -> Any:
     """Write lanes, of the array's own type, at a flat position."""
     if lanes.dtype != array.dtype:

@@ -16,6 +16,7 @@ from structsim.messages import counted, quoted
 # Sums of squares of such values, and products of those sums, stay finite in float64.
 LARGEST_VALUE = 1e60
 UNUSABLE = f"NaN, infinity or a number beyond {LARGEST_VALUE:g}"
+_MANY_VALUES = 2**16
 
 _is_borrowing = contextvars.ContextVar("is_borrowing", default=False)
 
@@ -247,6 +248,10 @@ def borrowing() -> Iterator[None]:
         _is_borrowing.reset(token)
 
 
+def is_borrowing() -> bool:
+    return _is_borrowing.get()
+
+
 def own_floats(values: Array) -> Array:
     """C-ordered float64 that no later change to the user's array reaches, unless ``borrowing``."""
     is_ready = type(values) is np.ndarray and values.dtype == np.float64 and values.flags.carray
@@ -257,6 +262,11 @@ def first_unusable(values: Array) -> int | None:
     """The first row that holds NaN, infinity or a number beyond ``LARGEST_VALUE``."""
     if values.dtype.kind != "f" or not values.size:
         return None
+    if values.size > _MANY_VALUES and values.dtype == np.float64 and values.flags.c_contiguous:
+        flat = values.reshape(-1)
+        # One pass in place of two, and unlike BLAS it leaves no thread spinning.
+        if np.einsum("i,i", flat, flat) < LARGEST_VALUE**2:
+            return None
     # Each finds a NaN too, and is quicker to call than min or max.
     if (
         -LARGEST_VALUE

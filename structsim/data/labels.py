@@ -28,6 +28,11 @@ def _spelling(value: Any) -> str:
     """Text that is equal for two values exactly when Python holds them equal."""
     if isinstance(value, str):
         return str.__repr__(value)
+    # Before the abstract classes, which are slow to test for.
+    if type(value) is int:
+        return str(value)
+    if isinstance(value, tuple):
+        return f"({','.join(map(_spelling, value))})"
     if isinstance(value, bytes):
         return bytes.__repr__(value)
     if isinstance(value, numbers.Integral | np.bool_):
@@ -35,8 +40,6 @@ def _spelling(value: Any) -> str:
     if isinstance(value, numbers.Real) and value == value:
         number = float(value)
         return str(int(number)) if number.is_integer() else repr(number)
-    if isinstance(value, tuple):
-        return f"({','.join(map(_spelling, value))})"
     if isinstance(value, frozenset):
         return f"{{{','.join(sorted(map(_spelling, value)))}}}"
     if value is None or isinstance(value, enum.Enum):

@@ -40,6 +40,15 @@ def packed_fingerprints(items: list[Any]) -> Array | None:
     return np.frombuffer(packed, np.uint8).reshape(len(items), -1)
 
 
+def can_be_held(items: list[Any]) -> bool:
+    """Whether the items are all plain sets, or all RDKit's bit vectors."""
+    if not items:
+        return False
+    kinds = set(map(type, items))
+    are_bits = len(kinds) == 1 and is_instance(items[0], "rdkit.DataStructs", "ExplicitBitVect")
+    return are_bits or kinds <= {set, frozenset}
+
+
 def is_one_item(items: Any) -> bool:
     is_vector = is_sparse(items) or _is_vector(items)
     return (

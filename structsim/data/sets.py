@@ -11,6 +11,7 @@ from structsim.data.collection import (
     Collection,
     as_numbers,
     first_unusable,
+    is_borrowing,
     is_sparse,
 )
 from structsim.data.labels import BadLabelError, Labels
@@ -26,6 +27,7 @@ from structsim.data.ragged import (
 )
 from structsim.data.set_sources import (
     WAY_OUT,
+    can_be_held,
     counts_of,
     elements_of,
     fingerprint_width,
@@ -54,10 +56,14 @@ class Sets(Collection):
     counts: Array
     offsets: Array
     width: int | None = None  # the length of the vectors that the sets came from
+    # The user's own list, for as long as nothing has needed the arrays.
+    held: list[Any] | None = None
 
     def __init__(self, items: Any, *, ids: Any = None, target: Any = None) -> None:
         rows: Any = items.values if isinstance(items, Vectors) else items
-        if type(rows) is list:
+        if type(rows) is list and is_borrowing() and can_be_held(rows):
+            self.held, self.width = rows, fingerprint_width(rows[0])
+        elif type(rows) is list:
             self._from_list(rows)
         elif is_sparse(rows) and rows.ndim == 2:
             self._from_sparse(rows)
@@ -73,6 +79,22 @@ class Sets(Collection):
         if isinstance(items, Sets):
             self.width = items.width
         super().__init__(items, ids=ids, target=target)
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in ("elements", "counts", "offsets") or self.held is None:
+            raise AttributeError(f"'Sets' object has no attribute {name!r}")
+        self.read_held()
+        return getattr(self, name)
+
+    def read_held(self) -> None:
+        if (held := self.held) is not None:
+            read = object.__new__(Sets)
+            read._from_list(held)
+            vars(self).update(vars(read), held=None)
+
+    def changed(self, **attributes: Any) -> Self:
+        self.read_held()
+        return super().changed(**attributes)
 
     @classmethod
     def from_bits(cls, packed: Array, width: int) -> Self:
@@ -179,7 +201,7 @@ class Sets(Collection):
         return sizes_of(self.offsets)
 
     def __len__(self) -> int:
-        return len(self.offsets) - 1
+        return len(self.offsets) - 1 if self.held is None else len(self.held)
 
     def _item(self, position: int) -> Any:
         entries = slice(self.offsets[position], self.offsets[position + 1])

@@ -44,6 +44,13 @@ class Vectors(Collection):
         self.values = own_floats(values)
         super().__init__(items, ids=ids, target=target)
 
+    @classmethod
+    def of_checked(cls, values: Array) -> Self:
+        """From a C-ordered float64 matrix of our own, with neither a check nor a copy."""
+        vectors = object.__new__(cls)
+        vectors.values = values
+        return vectors
+
     def as_matrix(self) -> Array:
         return self.values
 

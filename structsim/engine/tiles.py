@@ -14,7 +14,7 @@ MOST_ROWS = 96
 MOST_COLUMNS = 1536
 _SHORTEST_SECONDS, _TILE_SECONDS = 2e-4, 0.02
 _FEWEST_ROWS = 4
-_FEWEST_COLUMNS = 16
+_FEWEST_COLUMNS, _ENOUGH_COLUMNS = 16, 512
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,9 @@ class Tiling:
             _SHORTEST_SECONDS / seconds_per_pair,
         )
         pairs = min(_TILE_SECONDS / seconds_per_pair, share)
-        width = int(pairs / min(rows, _FEWEST_ROWS)) // _FEWEST_COLUMNS * _FEWEST_COLUMNS
+        # A measure lays each tile's columns out anew, which only enough rows repay.
+        wanted_rows = min(rows, MOST_ROWS, max(_FEWEST_ROWS, pairs / _ENOUGH_COLUMNS))
+        width = int(pairs / wanted_rows) // _FEWEST_COLUMNS * _FEWEST_COLUMNS
         # Fewer rows than a tile could hold leave room for more columns.
         width = min(max(width, _FEWEST_COLUMNS), MOST_COLUMNS * max(1, MOST_ROWS // rows))
         if pairs < columns and rows < threads:  # a few costly pairs must reach every thread

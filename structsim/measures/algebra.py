@@ -38,6 +38,14 @@ def collect_sides(measure: Measure, x: Any, y: Any | None) -> tuple[Collection, 
     return collect_both(measure, x, y)
 
 
+def _taken_by(measure: Measure) -> type | None:
+    """The one collection that a measure, or all that it wraps, reads items as."""
+    if type(measure).collect is Measure.collect:
+        return getattr(measure, "takes", None)
+    kinds = set(map(_taken_by, measure.inner_measures().values()))
+    return kinds.pop() if len(kinds) == 1 else None
+
+
 @dataclass(repr=False)
 class _Binary(Measure):
     first: Measure
@@ -53,6 +61,8 @@ class _Binary(Measure):
             items = list(items)
         if like is not None and like.is_untyped:
             return items if isinstance(items, Collection) else Objects(items)
+        if _taken_by(self) is not None:
+            return self.first.collect(items, None if like is None else self.first.collect(like))
         first, second = (
             measure.collect(items, None if like is None else measure.collect(like))
             for measure in (self.first, self.second)

@@ -97,13 +97,21 @@ class Measure(Comparable):
             if type(value) in _PLAIN:
                 continue
             if isinstance(value, Measure):
-                setattr(resolved, name, value.resolved(self.inner_items(reference), workers))
+                seen = self.inner_items(reference) if value._can_resolve else None
+                setattr(resolved, name, value.resolved(seen, workers))
             elif isinstance(value, np.generic):
                 # A narrow integer would overflow, and a float32 means the decimal it prints as.
                 setattr(
                     resolved, name, float(str(value)) if value.dtype.kind == "f" else value.item()
                 )
         return resolved
+
+    @property
+    def _can_resolve(self) -> bool:
+        """Whether ``resolved`` may look at the items, which cost a wrapper time to take apart."""
+        if type(self).resolved is not Measure.resolved:
+            return True
+        return any(inner._can_resolve for inner in self.inner_measures().values())
 
     def inner_items(self, items: Any) -> Any:
         """What a wrapped measure gets to see of the items."""

@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -85,8 +86,11 @@ class Combined(Comparison):
     def __init__(self, parts: Sequence[Comparison], join: np.ufunc = np.add) -> None:
         self._parts, self._join = parts, join
         self.seconds_per_pair = sum(part.seconds_per_pair for part in parts)
+
+    @cached_property
+    def largest_count(self) -> float:  # type: ignore[override]
         with np.errstate(over="ignore"):
-            self.largest_count = float(join.reduce([float(part.largest_count) for part in parts]))
+            return float(self._join.reduce([float(part.largest_count) for part in self._parts]))
 
     def tile(self, rows: slice, columns: slice) -> Array:
         return self._joined(part.tile(rows, columns) for part in self._parts)

@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from structsim.data.collection import Collection, wrong_item
+from structsim.data.collection import Collection, borrowing, wrong_item
 from structsim.data.objects import Objects
 from structsim.data.ragged import Array, offsets_of, sizes_of
 from structsim.data.series import Series
@@ -22,7 +22,7 @@ from structsim.measures.partial import as_parts
 from structsim.measures.pooling import Pooled
 from structsim.measures.rbf import DistanceKernel
 from structsim.measures.remembering import once
-from structsim.measures.vector import hausdorff
+from structsim.measures.vector import hausdorff, links
 from structsim.measures.vector.distances import Euclidean
 from structsim.messages import check_flag, check_function, quoted
 
@@ -32,9 +32,13 @@ def _flattened(
 ) -> tuple[Any, Array]:
     """All the items' parts, and where each item's start. By default, an item is its parts."""
     if split is None and isinstance(items, Series):
-        return Vectors(items.values), items.offsets
-    if split is None and (points := _stacked_points(items, measure)) is not None:
-        return points, offsets_of([len(bag) for bag in items])
+        return Vectors.of_checked(items.values), items.offsets
+    if (
+        split is None
+        and isinstance(items, Objects)
+        and (points := _stacked_points(items, measure)) is not None
+    ):
+        return points, offsets_of(list(map(len, items.values)))
     bags = [item if split is None else split(item) for item in items]
     for position, bag in enumerate(bags):
         if not isinstance(bag, Iterable) or (split is not None and isinstance(bag, str)):
@@ -60,15 +64,16 @@ def _flattened_sides(
     return [parts for parts, _ in flat], [offsets for _, offsets in flat]
 
 
-def _stacked_points(items: Collection, measure: Measure) -> Vectors | None:
+def _stacked_points(items: Objects, measure: Measure) -> Vectors | None:
     """Arrays of vectors end to end, with no Python object for each point. None if that fails."""
-    if getattr(measure, "takes", None) is not Vectors or not isinstance(items, Objects):
+    if getattr(measure, "takes", None) is not Vectors:
         return None
     if not all(type(bag) is np.ndarray and bag.ndim in (1, 2) for bag in items.values):
         return None
     try:
         points = np.concatenate(list(items.values))
-        return Vectors(points[:, None] if points.ndim == 1 else points)
+        with borrowing():
+            return Vectors(points[:, None] if points.ndim == 1 else points)
     except (ValueError, TypeError):  # the slow way names the item
         return None
 
@@ -153,13 +158,22 @@ class _Link(Measure):
         collections = sides(x, y)
         parts, offsets = _flattened_sides(self, collections, None, self.distance)
         for items, starts in zip(collections, offsets, strict=True):
-            for empty in np.flatnonzero(sizes_of(starts) == 0):
+            for empty in (sizes_of(starts) == 0).nonzero()[0]:
                 raise ValueError(f"item {quoted(items.ids[empty])} has no points: drop it")
         linked = self._link(*_parts_compared(self.distance, parts, offsets), offsets, workers)
         return ZeroDiagonal(linked) if y is None else linked
 
     def _link(self, x: Any, y: Any | None, offsets: list[Array], workers: Workers) -> Comparison:
+        if self._is_euclidean(x) and x.values.shape[1] <= links.MOST_COORDINATES:
+            points = (vectors.values for vectors in sides(x, y))
+            return links.EuclideanLinks(list(zip(points, offsets, strict=True)), self._pooling)
+        return self._pooled(x, y, offsets, workers)
+
+    def _pooled(self, x: Any, y: Any | None, offsets: list[Array], workers: Workers) -> Comparison:
         return Pooled(self.distance.as_distance(), x, y, offsets, self._pooling, workers)
+
+    def _is_euclidean(self, points: Any) -> bool:
+        return type(self.distance) is Euclidean and points.values.size > 0
 
 
 @dataclass
@@ -211,13 +225,16 @@ class Hausdorff(_Link):
 
     def _link(self, x: Any, y: Any | None, offsets: list[Array], workers: Workers) -> Comparison:
         # Smaller sets would be mostly padding.
-        are_large = all(
-            starts[-1] >= hausdorff.LANES // 2 * (len(starts) - 1) for starts in offsets
+        are_large = all(starts[-1] >= links.LANES // 2 * (len(starts) - 1) for starts in offsets)
+        if not (are_large and self._is_euclidean(x)):
+            return self._pooled(x, y, offsets, workers)
+        *queries, reference = sides(x, y)
+        axis = once(self, "axis", reference, lambda: hausdorff.widest_axis(reference.values))
+        blocks = [hausdorff.in_blocks(own.values, offsets[0], axis) for own in queries]
+        lay_out = partial(hausdorff.in_blocks, reference.values, offsets[-1], axis)
+        return hausdorff.EuclideanHausdorff(
+            [*blocks, once(self, "blocks", reference, lay_out)], axis
         )
-        if type(self.distance) is not Euclidean or not are_large or not x.values.size:
-            return super()._link(x, y, offsets, workers)
-        points = (vectors.values for vectors in sides(x, y))
-        return hausdorff.EuclideanHausdorff(list(zip(points, offsets, strict=True)))
 
 
 @dataclass
@@ -235,7 +252,9 @@ class CentroidLink(_Link):
     def _link(self, x: Any, y: Any | None, offsets: list[Array], workers: Workers) -> Comparison:
         if isinstance(x, Vectors) and self.distance.is_distance:
             means = [
-                Vectors(np.add.reduceat(points.values, starts[:-1]) / sizes_of(starts)[:, None])
+                Vectors.of_checked(
+                    np.add.reduceat(points.values, starts[:-1]) / sizes_of(starts)[:, None]
+                )
                 for points, starts in zip(sides(x, y), offsets, strict=True)
             ]
             return self.distance.compare(means[0], None if y is None else means[-1], workers)

@@ -150,3 +150,17 @@ def test_features_multiply_to_the_gram_matrix_and_have_names(case, data):
     assert_same((new_counts @ counts.T).toarray(), ss.gram(case.measure, new, train))
     assert len(set(columns)) == counts.shape[1]
     assert not any(name.startswith("#") for name in columns)
+
+
+@cases()
+@given(data=st.data())
+def test_a_database_gives_each_query_the_values_of_a_fresh_search(case, data):
+    items = case.kind.collect(draw(data, case))
+    database = ss.Database(case.measure, items)
+    for _ in range(3):
+        queries = case.kind.collect(data.draw(st.lists(case.kind.items, min_size=1, max_size=2)))
+        try:
+            expected = ss.nearest(case.measure, queries, items, k=len(items))[1]
+        except ValueError:  # such as queries with labels, and items without
+            continue
+        assert_same(ss.nearest(case.measure, queries, database, k=len(items))[1], expected)

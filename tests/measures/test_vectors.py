@@ -91,3 +91,25 @@ def test_hausdorff_skips_only_points_that_cannot_matter(width):
     expected = np.array([[max(t.min(0).max(), t.min(1).max()) for t in row] for row in tables])
     assert_allclose(ss.distances(ss.Hausdorff(), sets), expected, 1e-14)
     assert_allclose(ss.distances(ss.Hausdorff(), sets[:3], sets), expected[:3], 1e-14)
+
+
+@pytest.mark.parametrize("width", [1, 3, 20])
+@pytest.mark.parametrize(
+    ("link", "pool"),
+    [(ss.SingleLink(), np.min), (ss.CompleteLink(), np.max), (ss.AverageLink(), np.mean)],
+)
+def test_a_link_sees_no_point_of_a_neighbouring_set(link, pool, width):
+    sets = [RANDOM.normal(size, size=(size, width)) for size in (1, 7, 8, 9, 16, 17, 40, 2)]
+    expected = np.array([[pool(cdist(x, y)) for y in sets] for x in sets])
+    assert_allclose(ss.distances(link, sets, sets[:]), expected, 1e-13)
+    own = np.exp(-(expected**2) / 100) + 1
+    cosines = own / np.sqrt(np.outer(own.diagonal(), own.diagonal()))
+    assert_allclose(ss.gram((ss.RBF(link, 0.01) + 1).normalized(), sets, sets[:]), cosines, 1e-12)
+
+
+@pytest.mark.parametrize("bad", [np.nan, -np.inf, 1.1e60, 1e200])
+def test_one_bad_value_among_many_is_found(bad):
+    vectors = np.ones((2000, 50))
+    vectors[1234, 7] = bad
+    with pytest.raises(ValueError, match="item 1234 holds NaN"):
+        ss.distances(ss.Euclidean(), vectors[:1], vectors)

@@ -45,6 +45,8 @@ class FeatureIndex(Index):
     def against(self, x: Any | None, workers: Workers) -> Comparison | Scan:
         measure, whole = self.measure, MATCHES[self.measure.match].whole
         measure.check_items(self.items if x is None else x, self.items)
+        if shortcut := measure.without_counts(self.items if x is None else x, self.items, workers):
+            return shortcut
         if x is None:
             if self._bits is not None:
                 return bit_search.BitScan(self._bits, self.counts, True, whole)

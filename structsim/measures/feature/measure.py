@@ -109,7 +109,11 @@ class FeatureMeasure(Measure, _Matched, Generic[Items]):
 
     def compare(self, x: Items, y: Items | None, workers: Workers) -> Comparison:
         self.check_items(x, x if y is None else y)
-        if (reference := x if y is None else y).memo is None:
+        if (
+            shortcut := self.without_counts(x, reference := x if y is None else y, workers)
+        ) is not None:
+            return shortcut
+        if reference.memo is None:
             counts = [self.counts_of(side, workers) for side in sides(x, y)]
         elif x is reference:
             counts = [self.counted(x, workers).counts]
@@ -117,6 +121,10 @@ class FeatureMeasure(Measure, _Matched, Generic[Items]):
             queries = self.counts_of(x, workers)
             return self.matched(self.counted(reference, workers).product(queries, workers), workers)
         return self.matched(product_of(counts, self.takes_minimum, workers), workers)
+
+    def without_counts(self, x: Items, y: Items, workers: Workers) -> Comparison | None:
+        """The comparison, if it takes less time than counting would."""
+        return None
 
     def counted(self, items: Items, workers: Workers, known: Counts | None = None) -> Counted:
         """The counts of reference items, which are only worked out if they are not ``known``."""

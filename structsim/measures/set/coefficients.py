@@ -7,11 +7,14 @@ from typing import Any
 import numpy as np
 
 from structsim.data.sets import Sets
+from structsim.engine.contract import Comparison, Stored
 from structsim.engine.workers import Workers
+from structsim.measures.base import sides
 from structsim.measures.feature.counts import Counts
 from structsim.measures.feature.matches import MATCHES, plain_ratio
 from structsim.measures.feature.measure import FeatureMeasure
 from structsim.measures.feature.places import Places
+from structsim.measures.set import held
 
 _FEW_ELEMENTS = 4096
 _PLAIN = (set, frozenset)
@@ -29,6 +32,17 @@ class _Coefficient(FeatureMeasure[Sets]):
             whole = MATCHES[self.match].whole
             return plain_ratio(whole, len(first & second), len(first), len(second))
         return super().__call__(first, second)
+
+    def without_counts(self, x: Sets, y: Sets, workers: Workers) -> Comparison | None:
+        if type(self) not in (Jaccard, Dice, Overlap) or not (x.held and y.held):
+            return None
+        if (found := held.shared_counts(x.held, y.held)) is None:
+            return None
+        # Whatever is shared is in the smaller side too, so only that need be checked.
+        min(x, y, key=len).read_held()
+        for items, sizes in zip(sides(x, y), found[1:], strict=False):
+            self.report_empty(items, sizes)
+        return self.matched(Stored(found[0], found[1:]), workers)
 
     def count(self, items: Sets) -> Counts:
         elements = items.elements

@@ -12,6 +12,7 @@ from structsim.compiled.jit import inline, jit, method
 from structsim.compiled.lanes import (
     absolute,
     aligned_zeros,
+    gather,
     lane_count,
     load,
     maximum,
@@ -93,21 +94,39 @@ _add, _finish = method("add"), method("finish")
 
 def fold_pairs(rule: Any, x: Array, y: Array) -> Array:
     """The rule's value for each row of x with each row of y."""
-    if len(x) < min(len(y), _ROWS):
+    if len(y) < min(len(x), _ROWS):
         return fold_pairs(rule, y, x).T
-    values = np.empty((len(x), len(y)))
-    room = aligned_zeros((x.shape[1], LANES)), aligned_zeros((_ROWS, LANES))
-    _fill(rule, np.ascontiguousarray(x), np.ascontiguousarray(y), *room, values)
+    x, y, values = np.ascontiguousarray(x), np.ascontiguousarray(y), np.empty((len(x), len(y)))
+    if len(x) < _ROWS:
+        _fill_few(rule, x, y, np.empty(LANES), values)
+    else:
+        _fill(rule, x, y, aligned_zeros((x.shape[1], LANES)), aligned_zeros((_ROWS, LANES)), values)
     return values
 
 
 @jit
-def _fill(rule: Any, x: Array, y: Array, across: Array, results: Array, values: Array) -> None:
+def _fill_few(rule: Any, x: Array, y: Array, results: Array, values: Array) -> None:
+    """So few rows would not repay laying y out across the lanes."""
+    zero, places = splat(0, load(results, 0, _REGISTERS)), y.shape[1]
     for left in range(0, len(y), LANES):
         width = min(LANES, len(y) - left)
-        for lane in range(width):
-            for place in range(y.shape[1]):
-                across[place, lane] = y[left + lane, place]
+        for row in range(len(x)):
+            totals = (zero, splat(-np.inf, zero))
+            for place in range(places):
+                others = gather(y, left * places + place, places, width - 1, zero)
+                totals = _add(rule, totals, splat(x[row, place], zero), others)
+            store(results, 0, _finish(rule, totals))
+            for lane in range(width):
+                values[row, left + lane] = results[lane]
+
+
+@jit
+def _fill(rule: Any, x: Array, y: Array, across: Array, results: Array, values: Array) -> None:
+    like, places = load(results, 0, _REGISTERS), y.shape[1]
+    for left in range(0, len(y), LANES):
+        width = min(LANES, len(y) - left)
+        for place in range(places):
+            store(across, place * LANES, gather(y, left * places + place, places, width - 1, like))
         for top in range(0, len(x), _ROWS):
             _fold(rule, x[top : top + _ROWS], across, results)
             for row in range(min(_ROWS, len(x) - top)):

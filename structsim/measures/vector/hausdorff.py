@@ -5,7 +5,7 @@ along one axis, so the search goes outwards from the likeliest place, and ends w
 puts all others too far away.
 """
 
-from typing import Any
+from itertools import pairwise
 
 import numpy as np
 
@@ -13,32 +13,26 @@ from structsim.compiled.jit import inline, jit
 from structsim.compiled.lanes import (
     aligned_zeros,
     any_at_most,
-    lane_count,
     load,
     minimum,
-    multiply_add,
     splat,
     store,
 )
-from structsim.data.ragged import Array, offsets_of, owners, sizes_of
+from structsim.data.ragged import Array, offsets_of, sizes_of
 from structsim.engine.contract import Comparison
 from structsim.engine.workers import Workers, interruptible
+from structsim.measures.vector.links import LANES, REGISTERS, squares_from
 
-_REGISTERS = 2
-LANES = lane_count(np.float64, _REGISTERS)
 _STRIDES = (1024, 32, 1)
 
 
 class EuclideanHausdorff(Comparison):
-    """Each side is its points, and where each of its sets starts among them."""
+    """Each side is what ``in_blocks`` gives for the ``axis``."""
 
-    def __init__(self, sides: list[tuple[Array, Array]]) -> None:
-        self._axis = int(sides[-1][0].var(axis=0).argmax())
-        self._sides = [
-            interruptible(3e-7 * len(side[0]), _in_blocks, *side, self._axis) for side in sides
-        ]
+    def __init__(self, sides: list[tuple[Array, Array]], axis: int) -> None:
+        self._sides, self._axis = sides, axis
         rows, columns = (
-            len(points) / (len(starts) - 1) for points, starts in (sides[0], sides[-1])
+            LANES * len(own) / (len(starts) - 1) for own, starts in (sides[0], sides[-1])
         )
         self.seconds_per_pair = (rows + columns) * (2e-8 + 4e-9 * sides[0][0].shape[1])
 
@@ -60,17 +54,30 @@ class EuclideanHausdorff(Comparison):
         return np.zeros(len(self._sides[side][1]) - 1)
 
 
-def _in_blocks(points: Array, offsets: Array, axis: int) -> tuple[Array, Array]:
+def widest_axis(points: Array) -> int:
+    return int(points.var(axis=0).argmax()) if points.shape[1] > 1 else 0
+
+
+def in_blocks(points: Array, offsets: Array, axis: int) -> tuple[Array, Array]:
     """``[block, axis, lane]``, and each set's first block. A set is padded with its last point."""
     starts = offsets_of(-(-sizes_of(offsets) // LANES))
-    order = np.lexsort((points[:, axis], owners(offsets)))
-    sets = owners(starts * LANES)
-    places = np.minimum(
-        np.arange(len(sets)) - (starts * LANES - offsets)[sets], offsets[sets + 1] - 1
-    )
     blocks = aligned_zeros((starts[-1], points.shape[1], LANES))
-    blocks[:] = points[order[places]].reshape(-1, LANES, points.shape[1]).transpose(0, 2, 1)
+    # Set by set, since one sort of all the points would leave the cache.
+    keys, order = points[:, axis], np.empty(len(points), np.int64)
+    for start, stop in pairwise(offsets.tolist()):
+        order[start:stop] = interruptible(1e-7 * (stop - start), keys[start:stop].argsort)
+    _lay_out(points, offsets, order, starts, blocks)
     return blocks, starts
+
+
+@jit
+def _lay_out(points: Array, offsets: Array, order: Array, starts: Array, blocks: Array) -> None:
+    for item in range(len(starts) - 1):
+        first, last = offsets[item], offsets[item + 1] - 1
+        for place in range((starts[item + 1] - starts[item]) * LANES):
+            point = points[first + order[min(first + place, last)]]
+            for axis in range(len(point)):
+                blocks[starts[item] + place // LANES, axis, place % LANES] = point[axis]
 
 
 @jit
@@ -109,7 +116,7 @@ def _nearest(
     point: Array, blocks: Array, start: int, axis: int, enough: float, spare: Array
 ) -> float:
     """The least squared distance to the blocks' points; or 0, once one is near ``enough``."""
-    nearest = splat(np.inf, load(spare, 0, _REGISTERS))
+    nearest = splat(np.inf, load(spare, 0, REGISTERS))
     up, down = start + 1, start
     while up < len(blocks) or down >= 0:
         above = blocks[up, axis, 0] - point[axis] if up < len(blocks) else np.inf
@@ -118,7 +125,7 @@ def _nearest(
             break
         block = up if above < below else down
         up, down = up + (above < below), down - (above >= below)
-        nearest = minimum(nearest, _squares(point, blocks[block], splat(0, nearest)))
+        nearest = minimum(nearest, squares_from(point, blocks[block], 0, splat(0, nearest)))
         if any_at_most(nearest, enough):
             return 0.0
     store(spare, 0, nearest)
@@ -126,12 +133,3 @@ def _nearest(
     for square in spare:
         least = min(least, square)
     return least
-
-
-@inline
-def _squares(point: Array, others: Array, zero: Any) -> Any:
-    total = zero
-    for axis in range(len(point)):
-        apart = splat(point[axis], zero) - load(others, axis * LANES, _REGISTERS)
-        total = multiply_add(apart, apart, total)
-    return total
