@@ -130,5 +130,6 @@ def install():
     """Call this before anything imports an intrinsic by name."""
     vars(lanes).update(_LANES)
     bits.count_ones, bits.lowest_one = lambda word: int(word).bit_count(), lowest_one
+    bits.prefetch = lambda array, place: None
     tuples.tuple_setitem, jit.jit = tuple_setitem, _interpreted
     signal.signal(signal.SIGPROF, _give_up)

@@ -5,10 +5,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from structsim.compiled.bits import prefetch
 from structsim.compiled.hashing import GOLDEN, combined
 from structsim.compiled.jit import inline, jit
 
 Array = NDArray[Any]
+_AHEAD = 12
+_CACHED_SLOTS = 2**17
 
 
 class Numbering:
@@ -58,9 +61,18 @@ def _slot(key: np.uint64, slots: Array, shift: int, distinct: Array) -> np.uint6
     return slot
 
 
+@inline
+def _look_ahead(ids: Array, position: int, slots: Array, shift: int, distinct: Array) -> None:
+    """Fetch a later id's slot, and for a nearer one the id in its slot, so that misses overlap."""
+    if len(slots) > _CACHED_SLOTS and position + 2 * _AHEAD < len(ids):
+        prefetch(slots, (ids[position + 2 * _AHEAD] * GOLDEN) >> np.uint64(shift))
+        prefetch(distinct, np.uint64(slots[(ids[position + _AHEAD] * GOLDEN) >> np.uint64(shift)]))
+
+
 @jit
 def _add(ids: Array, slots: Array, shift: int, distinct: Array, found: int, numbers: Array) -> int:
     for position in range(len(ids)):
+        _look_ahead(ids, position, slots, shift, distinct)
         slot = _slot(ids[position], slots, shift, distinct)
         if not slots[slot]:
             distinct[found] = ids[position]
@@ -75,5 +87,6 @@ def _find(
     ids: Array, slots: Array, shift: int, distinct: Array, found: int, numbers: Array
 ) -> None:
     for position in range(len(ids)):
+        _look_ahead(ids, position, slots, shift, distinct)
         held = slots[_slot(ids[position], slots, shift, distinct)]
         numbers[position] = held - 1 if held else found

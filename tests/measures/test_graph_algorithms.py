@@ -13,6 +13,7 @@ from rdkit.Chem import GraphDescriptors
 from scipy.sparse import csgraph
 
 import structsim as ss
+from structsim.measures.graph.algorithms.views import core_numbers
 from tests.measures.kinds import DIRECTED, LABELLED, SMALL, UNLABELLED, WEIGHTED, renumbered
 
 P3 = nx.path_graph(3)
@@ -237,3 +238,9 @@ def test_a_patterns_parallel_edges_need_as_many_in_the_graph():
         ss.find_subgraph(single, double) is ss.find_subgraph(double, single, induced=True) is None
     )
     assert ss.find_subgraph(double, single)
+
+
+def test_core_numbers_equal_those_of_networkx():
+    graphs = [nx.gnm_random_graph(40, edges, edges) for edges in (0, 20, 60, 200, 780)]
+    expected = [nx.core_number(graph)[node] for graph in graphs for node in graph]
+    assert core_numbers(ss.Graphs(graphs).arrays).tolist() == expected

@@ -67,7 +67,7 @@ class LayoutProduct(Comparison):
             shared = (holders > 0) & (holders_of(counts.rows(self._x)) > 0)
         self._layouts = workers.map(
             self._layout,
-            split_columns(counts, self._choose_groups(shared, holders, repeated)).items(),
+            split_columns(counts, self._choose_groups(shared, holders, repeated), workers).items(),
             label="indexing",
             seconds=len(counts.columns) * 1e-9,
         )

@@ -10,13 +10,13 @@ import numpy as np
 
 from structsim.data.graph_arrays import GraphArrays
 from structsim.data.graphs import Graphs
-from structsim.data.ragged import Array, owners
+from structsim.data.ragged import Array
 from structsim.engine.contract import Comparison
 from structsim.engine.verbs import check_similarity
 from structsim.engine.workers import Workers
 from structsim.measures.base import Measure, sides
 from structsim.measures.comparisons import Combined
-from structsim.measures.graph.algorithms.views import induced, relabelled, simple_neighbours
+from structsim.measures.graph.algorithms.views import core_numbers, induced, relabelled
 from structsim.measures.graph.weisfeiler_lehman import WeisfeilerLehman
 from structsim.measures.partial import compare_within
 from structsim.measures.remembering import once
@@ -83,14 +83,7 @@ class CoreFramework(_Framework):
     short_name = "core"
 
     def _views(self, graphs: GraphArrays) -> Iterator[GraphArrays]:
-        import igraph
-
-        starts, targets = simple_neighbours(graphs)
-        arcs = np.column_stack([owners(starts), targets])
-        edges = arcs[arcs[:, 0] < arcs[:, 1]]
-        cores = np.array(
-            igraph.Graph(len(starts) - 1, list(zip(*edges.T.tolist(), strict=True))).coreness(), int
-        )
+        cores = core_numbers(graphs)
         return (induced(graphs, cores >= k) for k in range(cores.max(initial=0) + 1))
 
 

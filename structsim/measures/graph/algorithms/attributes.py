@@ -29,10 +29,12 @@ class WithScale(Measure):
         if isinstance(self.scale, str):
             values, resolved.scale = Graphs.of(reference).arrays.node_attributes, 1.0
             if values is not None and len(values):
-                largest = np.abs(values).max(axis=0)
+                # NumPy is slow to find extremes down a few long columns.
+                lows, highs = (own := np.asfortranarray(values)).min(axis=0), own.max(axis=0)
+                largest = np.maximum(highs, -lows)
                 # Tiny values would have squares of 0. A power of two changes no digit.
                 unit = np.ldexp(1.0, np.frexp(largest)[1])
-                varies = np.ptp(values, axis=0) > 1e-12 * largest
+                varies = highs - lows > 1e-12 * largest
                 spreads = (values / unit).std(axis=0) * unit
                 resolved.scale = tuple(np.where(varies, spreads, 1.0).tolist())
         return resolved

@@ -158,3 +158,30 @@ def induced(graphs: GraphArrays, kept: Array) -> GraphArrays:
     return graphs.keeping(
         nodes, node_offsets, edges, edge_offsets, ends.astype(np.uint32), graphs.directed
     )
+
+
+def core_numbers(graphs: GraphArrays) -> Array:
+    """The largest k for which each node is in the k-core of its ``simple`` graph."""
+    starts, targets = simple_neighbours(graphs)
+    degrees = np.diff(starts)
+    _peel(starts, targets, degrees, np.empty_like(degrees))
+    return degrees
+
+
+@jit
+def _peel(starts: Array, targets: Array, degrees: Array, removed: Array) -> None:
+    """For each k in turn, remove the nodes with k neighbours left. Their degree stays k."""
+    done = k = 0
+    while done < len(degrees):
+        queued = done
+        for node in range(len(degrees)):
+            if degrees[node] == k:
+                removed[queued], queued = node, queued + 1
+        while done < queued:
+            for other in targets[starts[removed[done]] : starts[removed[done] + 1]]:
+                if degrees[other] > k:
+                    degrees[other] -= 1
+                    if degrees[other] == k:
+                        removed[queued], queued = other, queued + 1
+            done += 1
+        k += 1
