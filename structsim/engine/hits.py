@@ -10,7 +10,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from structsim.compiled.jit import inline, jit, method
+from structsim.compiled.lanes import any_set, lane_count, load, maximum, splat, where_less
 from structsim.data.ragged import Array
+
+_REGISTERS = 2
+_LANES = lane_count(np.float64, _REGISTERS)
 
 
 class Best(NamedTuple):
@@ -68,21 +72,51 @@ def keep_one(hits: Any, row: int, column: int, key: float) -> None:
     keep(hits, row, column, key)
 
 
-@jit
 def keep_tile(
-    hits: Any, tile: Array, top: int, left: int, sign: float, alone: bool, upper: bool, both: bool
+    hits: Hits, tile: Array, top: int, left: int, sign: float, alone: bool, upper: bool, both: bool
 ) -> None:
     """``upper`` takes only the cells above the diagonal, and ``both`` also their mirror images."""
+    tile = np.ascontiguousarray(tile, np.float64)
+    _keep_tile(hits, tile, top, left, sign, alone, upper, both, np.empty(tile.shape[1]))
+
+
+@jit
+def _keep_tile(
+    hits: Any,
+    tile: Array,
+    top: int,
+    left: int,
+    sign: float,
+    alone: bool,
+    upper: bool,
+    both: bool,
+    limits: Array,
+) -> None:
+    for column in range(len(limits)):
+        limits[column] = limit_from(hits, left + column, top) if both else -np.inf
     for row in range(len(tile)):
         item, cells = top + row, tile[row]
-        worst = limit(hits, item)
-        for column in range(max(0, item + 1 - left) if upper else 0, len(cells)):
-            key, other = sign * cells[np.uint64(column)], left + column
-            if key <= worst and not (alone and other == item):
-                keep(hits, item, other, key)
-                worst = limit(hits, item)
-            if both and key <= limit(hits, np.uint64(other)):
-                keep(hits, other, item, key)
+        worst = limit_from(hits, item, left)
+        for start in range(max(0, item + 1 - left) if upper else 0, len(cells), _LANES):
+            stop = min(start + _LANES, len(cells))
+            if stop - start == _LANES and not _any_within(cells, start, sign, worst, limits):
+                continue
+            for column in range(np.uint64(start), np.uint64(stop)):
+                key, other = sign * cells[column], left + np.int64(column)
+                if key <= worst and not (alone and other == item):
+                    keep(hits, item, other, key)
+                    worst = limit_from(hits, item, other + 1)
+                if both and key <= limits[column]:
+                    keep(hits, other, item, key)
+                    limits[column] = limit_from(hits, other, item + 1)
+
+
+@inline
+def _any_within(cells: Array, start: int, sign: float, worst: float, limits: Array) -> Any:
+    """Whether any of a run of cells could be kept, by its row or by its column. Few can."""
+    keys = load(cells, start, _REGISTERS)
+    most = maximum(load(limits, start, _REGISTERS), splat(worst, keys))
+    return any_set(where_less(most, keys * splat(sign, keys), splat(0, keys), splat(1, keys)))
 
 
 @inline

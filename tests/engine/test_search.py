@@ -26,7 +26,7 @@ def test_searches_equal_brute_force_ties_included(measure, x, y, data):
     if y is None:
         np.fill_diagonal(keys, np.inf)
     k = data.draw(st.integers(1, len(y or x) - 1))
-    size = data.draw(st.tuples(st.integers(1, 9), st.integers(1, 9)))
+    size = data.draw(st.tuples(st.integers(1, 9), st.integers(1, 25)))
     with (
         mock.patch.object(tiles.Tiling, "plan", lambda *job: tiles.Tiling(*job[:2], *size)),
         mock.patch.object(workers, "_WORTH_A_THREAD_SECONDS", 0),
@@ -48,3 +48,14 @@ def test_too_many_neighbours_or_pairs_are_refused():
         pytest.raises(ValueError, match="make it stricter"),
     ):
         ss.close_pairs(ss.Jaccard(), [{1}] * 200, threshold=0.5)
+
+
+@pytest.mark.parametrize("others", [None, 333])
+def test_ties_among_many_items_go_to_the_lower_position(others):
+    x = np.random.default_rng(0).integers(0, 3, (700, 3)).astype(float)
+    y = None if others is None else x[-others:]
+    keys = ss.distances(ss.Manhattan(), x, y)
+    if y is None:
+        np.fill_diagonal(keys, np.inf)
+    positions, _ = ss.nearest(ss.Manhattan(), x, y, k=40, threads=3)
+    assert_array_equal(positions, keys.argsort(kind="stable")[:, :40])
