@@ -11,9 +11,9 @@ from structsim import learn
 from structsim.data.objects import Precomputed
 from structsim.data.ragged import Array
 from structsim.io.archives import Format
-from structsim.io.codec import decode, decode_fields, encode_fields
-from structsim.io.stored_fits import check_fit
-from structsim.messages import quoted, silenced
+from structsim.io.codec import decode_fields, encode_fields
+from structsim.io.stored_fits import check_fit, overflow_in
+from structsim.messages import notify, quoted, silenced
 
 
 def encoded(model: Any) -> tuple[dict[str, Any], dict[str, Array]]:
@@ -81,21 +81,43 @@ def _decode_estimator(content: dict[str, Any], arrays: Mapping[str, Array]) -> A
     return estimator.set_params(**{k: v for k, v in params.items() if k in estimator.get_params()})
 
 
-@silenced()
 def _model(content: dict[str, Any], arrays: Mapping[str, Array]) -> Any:
-    model, fitted = _decode_estimator(content, arrays), content["fitted"]
-    if model.stored is None:
-        model.fit(decode(fitted["items_"], arrays), decode(fitted.get("target_"), arrays))
-    else:
-        names = ("items_", "n_items_", *model.stored) if hasattr(model, "measure") else model.stored
-        vars(model).update({name: decode(fitted[name], arrays) for name in names})
-        check_fit(model)
-        if hasattr(model, "measure"):
-            model.measure_ = copy.deepcopy(model.measure)  # which set_params must leave alone
-            model.predict(model.items_[:1])  # a measure that cannot take the items fails here
+    with silenced(), np.errstate(all="ignore"):
+        model = _decode_estimator(content, arrays)
+        fitted = decode_fields(content["fitted"], arrays)
+        flaw = (_refit if model.stored is None else _restore)(model, fitted)
+    if flaw:
+        notify(
+            f"the saved {type(model).__name__} may give meaningless answers or none, because "
+            f"{flaw}: fit it again, with a normalised kernel and targets nearer to 1"
+        )
     if "chosen_" in fitted:
-        model.chosen_ = decode(fitted["chosen_"], arrays)
+        model.chosen_ = fitted["chosen_"]
     return model
+
+
+def _refit(model: Any, fitted: dict[str, Any]) -> str | None:
+    """Says what overflowed, if anything did. Version 0.1.0 went on with NaN, and saved that."""
+    from structsim.learn.kernel_maps import BeyondRangeError
+
+    try:
+        model.fit(fitted["items_"], fitted.get("target_"))
+    except BeyondRangeError as error:
+        model.fit_estimator(error.vectors)
+        return "its kernel is beyond the range of float32"
+    except np.linalg.LinAlgError:
+        return "its kernel cannot be factored"
+    return None
+
+
+def _restore(model: Any, fitted: dict[str, Any]) -> str | None:
+    names = ("items_", "n_items_", *model.stored) if hasattr(model, "measure") else model.stored
+    vars(model).update({name: fitted[name] for name in names})
+    check_fit(model)
+    if hasattr(model, "measure"):
+        model.measure_ = copy.deepcopy(model.measure)  # which set_params must leave alone
+        model.predict(model.items_[:1])  # a measure that cannot take the items fails here
+    return overflow_in(model)
 
 
 FORMAT = Format("model", 1, zipfile.ZIP_DEFLATED, _model)

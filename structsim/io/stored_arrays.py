@@ -11,23 +11,21 @@ from structsim.data.ragged import Array
 Shape = tuple[int | None, ...]
 
 
-def shaped(name: str, value: Any, shape: Shape, kinds: str = "biufUSOMm") -> Array:
-    """``kinds`` are NumPy's codes for the types allowed."""
+def shaped(name: str, value: Any, shape: Shape, kinds: str | None = None) -> Array:
+    """``kinds`` are NumPy's codes for the types allowed, if not all are."""
     array = np.asarray(value)
     if array.ndim != len(shape) or any(
         wanted not in (None, own) for wanted, own in zip(shape, array.shape, strict=True)
     ):
         raise ValueError(f"{name} has the shape {array.shape}, which does not fit the rest")
-    if array.dtype.kind not in kinds or (array.ndim and array is not value):
+    if (kinds and array.dtype.kind not in kinds) or (array.ndim and array is not value):
         raise ValueError(f"{name} is not an array of the right type")
     return array
 
 
 def reals(name: str, value: Any, shape: Shape) -> Array:
-    array = shaped(name, value, shape, "iuf")
-    if not np.isfinite(array).all():
-        raise ValueError(f"{name} holds NaN or infinity")
-    return array
+    """NaN and infinity too, since a fit that overflowed could be saved."""
+    return shaped(name, value, shape, "iuf")
 
 
 def integers(name: str, value: Any, shape: Shape, stop: int = 2**31, start: int = 0) -> Array:

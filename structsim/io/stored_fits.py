@@ -1,4 +1,7 @@
-"""Whether what a loaded model has learnt fits its items and itself."""
+"""Whether what a loaded model has learnt fits its items and itself.
+
+A rule may refuse only what no release could write.
+"""
 
 from collections.abc import Callable
 from typing import Any
@@ -7,7 +10,7 @@ import numpy as np
 
 from structsim.data.collection import Collection
 from structsim.io.stored_arrays import Shape, integers, reals, shaped
-from structsim.messages import check_integer, check_positive
+from structsim.messages import check_integer
 
 
 def check_fit(model: Any) -> None:
@@ -17,6 +20,15 @@ def check_fit(model: Any) -> None:
         check_integer("n_items_", model.n_items_, len(model.items_))
     for name in model.stored:
         _RULES[name](name, getattr(model, name), model)
+
+
+def overflow_in(model: Any) -> str | None:
+    """Which of the fitted numbers are beyond use, if any are."""
+    for name in model.stored:
+        value = np.asarray(getattr(model, name))
+        if name != "classes_" and value.dtype.kind == "f" and not np.isfinite(value).all():
+            return f"its {name} holds NaN or infinity"
+    return "its amplitude_ is 0" if getattr(model, "amplitude_", 1) == 0 else None
 
 
 def _kept(model: Any) -> int:
@@ -76,7 +88,7 @@ def _calibration(name: str, value: Any, model: Any) -> None:
         reals(name, value, (outputs + 1, outputs))
 
 
-def _noise(name: str, value: Any, model: Any) -> None:
+def _variance(name: str, value: Any, model: Any) -> None:
     if reals(name, value, ()) < 0:
         raise ValueError(f"{name} is negative")
 
@@ -91,7 +103,7 @@ def _linkage(name: str, value: Any, model: Any) -> None:
 
 
 _RULES: dict[str, Callable[[str, Any, Any], object]] = {
-    "amplitude_": lambda name, value, _: check_positive(name, value),
+    "amplitude_": _variance,
     "calibration_": _calibration,
     "centre_norms_": lambda name, value, _: reals(name, value, (None,)),
     "centres_": lambda name, value, model: reals(
@@ -106,7 +118,7 @@ _RULES: dict[str, Callable[[str, Any, Any], object]] = {
     "linkage_": _linkage,
     "medoid_indices_": _positions,
     "n_support_": _class_sizes,
-    "noise_": _noise,
+    "noise_": _variance,
     "support_": _positions,
     "target_": _target,
 }

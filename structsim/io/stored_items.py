@@ -3,13 +3,12 @@
 They come back through the public constructors, which check them like any other input.
 """
 
-from collections.abc import Hashable
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
-from structsim.data.collection import Collection
+from structsim.data.collection import LARGEST_VALUE, Collection
 from structsim.data.graph_arrays import CARRIED, GraphArrays, GraphParts
 from structsim.data.graphs import Graphs
 from structsim.data.labels import Labels
@@ -98,14 +97,26 @@ def _describe_sets(sets: Sets) -> dict[str, Any]:
 
 def _rebuild_sets(content: dict[str, Any]) -> Sets:
     known = Labels.of(content["elements"])
-    elements = known[integers("codes", content["codes"], (None,), len(known.codes))]
+    codes = integers("codes", content["codes"], (None,), len(known.codes))
     offsets = offsets_of(integers("sizes", content["sizes"], (None,)))
-    sets = Sets.from_entries(offsets, elements, reals("counts", content["counts"], (None,)))
-    check_no_repeats("elements", offsets, elements.codes, len(known.values))
+    sets = Sets.from_entries(offsets, known[codes], reals("counts", content["counts"], (None,)))
+    check_no_repeats("elements", offsets, codes, len(known.codes))
+    if len(known.values) < len(known.codes):
+        sets = _merged(sets)
     if content["width"] is not None:
         check_integer("width", content["width"], 0, 2**64)
     sets.width = content["width"]
     return sets
+
+
+def _merged(sets: Sets) -> Sets:
+    """Fraction(1, 3) and 1 / 3 differ, but are saved as one float. Their counts add up."""
+    elements, distinct = sets.elements, len(sets.elements.values)
+    starts = np.arange(len(sets) + 1) * distinct
+    keys = np.repeat(starts[:-1], sets.sizes) + elements.codes
+    keys, firsts, places = np.unique(keys, return_index=True, return_inverse=True)
+    counts = np.bincount(places, sets.counts).clip(max=LARGEST_VALUE)
+    return Sets.from_entries(np.searchsorted(keys, starts), elements[firsts], counts)
 
 
 def _describe_graphs(graphs: Graphs) -> dict[str, Any]:
@@ -131,8 +142,6 @@ def _rebuild_graphs(content: dict[str, Any]) -> Graphs:
         # Nodes with no edge then take no room in the file, so nothing else limits them.
         bare = int(nodes.sum()) - 2 * int(edges.sum())
         require_memory(_BYTES_PER_NODE * bare, f"comparing {bare:,} nodes", "use more memory")
-    if not all(isinstance(name, Hashable) for name in content["attribute_names"]):
-        raise ValueError("an attribute's name is not text")
     directed = shaped("directed", content["directed"], nodes.shape, "b")
     carried = [_runs(content[name], nodes if "node" in name else edges) for name in CARRIED]
     columns = (nodes.tolist(), ends, directed.tolist(), *carried)

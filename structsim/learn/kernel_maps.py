@@ -26,6 +26,12 @@ _SMALLEST_EIGENVALUE = 1e-7
 _TINY_KERNEL = 1e-30
 
 
+class BeyondRangeError(ValueError):
+    """``vectors`` has NaN for the numbers that float32 could not give."""
+
+    vectors: Array
+
+
 class Nystroem(TransformerMixin, MeasureEstimator):  # type: ignore[misc]
     """Any kernel, as seen from ``n_landmarks`` random training items (Williams and Seeger, 2001).
 
@@ -81,15 +87,19 @@ class Nystroem(TransformerMixin, MeasureEstimator):  # type: ignore[misc]
         what = f"{len(items):,} vectors of {width:,} numbers"
         require_memory(4 * len(items) * width, what, "use fewer landmarks")
         vectors = np.empty((len(items), width), np.float32)
+        is_finite = True
         for rows in batches(np.full(len(items), landmarks), _CELLS_AT_ONCE):
             is_all = rows.stop - rows.start == len(items)
             values = reference.rows(items if is_all else items[rows], self._dtype)
             with limit_library_threads(self.threads):
                 product(values, self.weights_, vectors[rows])
-            if not np.isfinite(vectors[rows]).all():
-                raise ValueError(
-                    f"the values of {self.measure_!r} are beyond the range of float32: normalise it"
-                )
+            is_finite &= bool(np.isfinite(vectors[rows]).all())
+        if not is_finite:
+            error = BeyondRangeError(
+                f"the values of {self.measure_!r} are beyond the range of float32: normalise it"
+            )
+            error.vectors = np.nan_to_num(vectors, False, np.nan, np.nan, np.nan)
+            raise error
         return vectors
 
 
