@@ -1,24 +1,31 @@
 """Compiled parsers that crash, or take all memory, on a damaged file. They run in a child process.
 
-The child runs this file as a script, so it imports nothing from structsim.
+The child runs this file as a script, so it imports nothing from structsim. A file may have taken it
+over, so it answers with a line of JSON and then ``.npy`` arrays, which can hold no code.
 """
 
 import contextlib
 import io
+import json
 import os
-import pickle
 import subprocess
 import sys
 import warnings
 from collections.abc import Callable
+from types import SimpleNamespace
 from typing import Any
 
+MATLAB_LISTS = {"ids", "column_ids", "target"}
 _LEAST_ALLOWANCE = 2**30
 _ALLOWANCE_PER_BYTE = 1000
+# Plain values, and arrays by name.
+Parsed = tuple[Any, dict[str, Any]]
 
 
-def parsed_apart(parser: Callable[[bytes], Any], raw: bytes) -> Any:
-    """``parser(raw)``, for a parser in this file."""
+def parsed_apart(parser: Callable[[bytes], Parsed], raw: bytes) -> Parsed:
+    """``parser(raw)``, for a parser in this file. What JSON lacks, such as a date, becomes text."""
+    import numpy as np  # which a spreadsheet's child is spared
+
     child = subprocess.run(
         [sys.executable, "-P", __file__, parser.__name__],
         input=raw,
@@ -27,19 +34,32 @@ def parsed_apart(parser: Callable[[bytes], Any], raw: bytes) -> Any:
     )
     if child.returncode:
         raise ValueError("its parser crashed, or it claims far more cells than it fills")
-    if isinstance(found := pickle.loads(child.stdout), Exception):
-        raise found
-    return found
+    answer = io.BytesIO(child.stdout)
+    error, plain, names = json.loads(answer.readline())
+    if error:
+        raise ValueError(error)
+    return plain, {name: np.load(answer, allow_pickle=False) for name in names}
 
 
-def matlab_arrays(raw: bytes) -> dict[str, Any]:
+def matlab_arrays(raw: bytes) -> Parsed:
+    """The plain values are the sparse matrices' names, and the texts in the cells that we read."""
+    import numpy as np
     from scipy.io import loadmat
+    from scipy.sparse import issparse
 
     _limit_memory(len(raw))
-    return dict(loadmat(io.BytesIO(raw)))
+    sparse, texts, arrays = [], {}, {}
+    for name, value in loadmat(io.BytesIO(raw)).items():
+        if issparse(value):
+            sparse.append(name)
+        elif name in MATLAB_LISTS and value.dtype == object:
+            texts[name] = ["".join(cell.ravel()) for cell in value.ravel()]
+        elif isinstance(value, np.ndarray):
+            arrays[name] = np.empty((0,) * value.ndim) if value.dtype.hasobject else value
+    return (sparse, texts), arrays
 
 
-def longest_sheet(raw: bytes) -> tuple[int, str, int, list[list[Any]]]:
+def longest_sheet(raw: bytes) -> Parsed:
     """How many sheets are filled; and the longest one's name, first line and rows."""
     from python_calamine import CalamineWorkbook
 
@@ -47,9 +67,9 @@ def longest_sheet(raw: bytes) -> tuple[int, str, int, list[list[Any]]]:
     book = CalamineWorkbook.from_filelike(io.BytesIO(raw))
     sheets = [own for own in map(book.get_sheet_by_name, book.sheet_names) if own.height]
     if not sheets:
-        return 0, "", 1, []
+        return (0, "", 1, []), {}
     sheet = max(sheets, key=lambda sheet: sheet.height)
-    return len(sheets), sheet.name, (sheet.start or (0, 0))[0] + 1, sheet.to_python()
+    return (len(sheets), sheet.name, (sheet.start or (0, 0))[0] + 1, sheet.to_python()), {}
 
 
 def _limit_memory(file_size: int) -> None:
@@ -65,10 +85,20 @@ def _limit_memory(file_size: int) -> None:
         resource.setrlimit(resource.RLIMIT_AS, (limit, limit))
 
 
+def _answer(parser: Callable[[bytes], Parsed]) -> None:
+    error, plain, arrays = None, None, dict[str, Any]()
+    try:
+        plain, arrays = parser(sys.stdin.buffer.read())
+    except Exception as caught:
+        error = str(caught) or type(caught).__name__
+    print(json.dumps([error, plain, list(arrays)], default=str), flush=True)
+    for array in arrays.values():
+        import numpy as np
+
+        # NumPy would try to seek in a real file, which a pipe cannot.
+        np.save(SimpleNamespace(write=sys.stdout.buffer.write), array, allow_pickle=False)
+
+
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    try:
-        result = globals()[sys.argv[1]](sys.stdin.buffer.read())
-    except Exception as error:
-        result = ValueError(str(error) or type(error).__name__)
-    pickle.dump(result, sys.stdout.buffer)
+    _answer(globals()[sys.argv[1]])

@@ -88,14 +88,12 @@ def _npz(path: Path) -> tuple[Any, ...]:
 
 
 def _mat(path: Path) -> tuple[Any, ...]:
-    found = isolated.parsed_apart(isolated.matlab_arrays, read_bytes(path))
-    for key in found.keys() & {"ids", "column_ids", "target"}:
-        values = found[key].ravel()
-        found[key] = (
-            np.array(["".join(v.ravel()) for v in values], object)
-            if values.dtype == object
-            else values
-        )
+    from scipy.sparse import csr_array
+
+    (sparse, texts), found = isolated.parsed_apart(isolated.matlab_arrays, read_bytes(path))
+    found |= {name: np.array(cells, object) for name, cells in texts.items()}
+    found |= {name: found[name].ravel() for name in found.keys() & isolated.MATLAB_LISTS}
+    found |= dict.fromkeys(sparse, csr_array((1, 1)))  # a stand-in, to be refused if it is chosen
     return _named(found)
 
 

@@ -49,7 +49,7 @@ def of_spreadsheet(request: Request) -> Table:
         with opened_archive(name, raw):
             pass
     with reporting_damage(name, "is not a readable spreadsheet", "save it again, or as CSV"):
-        sheets, title, first_line, values = isolated.parsed_apart(isolated.longest_sheet, raw)
+        (sheets, title, first_line, values), _ = isolated.parsed_apart(isolated.longest_sheet, raw)
     if sheets > 1:
         notify(f"{name} has {sheets} filled sheets: reading the longest, {title!r}")
     rows = enumerate((list(map(_text, row)) for row in values), first_line)
