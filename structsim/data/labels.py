@@ -82,11 +82,11 @@ class Labels:
     @classmethod
     def of(cls, labels: Sequence[Any]) -> Self:
         try:
-            codes, distinct = _numbered(labels)
+            distinct, codes = numbered(labels)
         except TypeError:
             labels = [_hashable(label) for label in labels]
             _hash_all(labels, labels)
-            codes, distinct = _numbered(labels)
+            distinct, codes = numbered(labels)
         return cls(codes, distinct, _hash_all(distinct, labels))
 
     @classmethod
@@ -105,9 +105,11 @@ class Labels:
         return [self.values[code] for code in self.codes.tolist()]
 
 
-def _numbered(labels: Sequence[Any]) -> tuple[Array, list[Any]]:
+def numbered(labels: Sequence[Any], dtype: Any = np.uint32) -> tuple[list[Any], Array]:
+    """The distinct labels, in order of appearance, and each label's place among them."""
     code_of: dict[Any, int] = defaultdict(itertools.count().__next__)
-    return np.fromiter(map(code_of.__getitem__, labels), np.uint32, len(labels)), list(code_of)
+    codes = np.fromiter(map(code_of.__getitem__, labels), dtype, len(labels))
+    return list(code_of), codes
 
 
 def _hash_all(values: Sequence[Any], labels: Sequence[Any]) -> Array:

@@ -33,12 +33,6 @@ def whole_number(cell: str) -> int | None:
     return int(cell) if cell.isdecimal() and len(cell) <= 18 else None
 
 
-def numbered(cells: list[Any]) -> tuple[list[Any], Array]:
-    """The distinct cells, in order of appearance, and each cell's place among them."""
-    places = {cell: place for place, cell in enumerate(dict.fromkeys(cells))}
-    return list(places), np.fromiter(map(places.__getitem__, cells), np.int64, len(cells))
-
-
 def share_of_numbers(cells: list[str]) -> float:
     """Among the cells that are not missing."""
     filled = [cell for cell in cells if cell.lower() not in MISSING]

@@ -10,9 +10,10 @@ import numpy as np
 
 from structsim.data.collection import LARGEST_VALUE
 from structsim.data.graph_arrays import GraphParts
+from structsim.data.labels import numbered
 from structsim.data.ragged import Array
 from structsim.io import tabular
-from structsim.io.cells import NUMBER, check_commas, numbered, plainly
+from structsim.io.cells import NUMBER, check_commas, plainly
 from structsim.io.table import Table
 from structsim.messages import counted, notify, quoted
 
@@ -64,7 +65,7 @@ def parse(name: str, text: str) -> Iterator[tuple[int, GraphParts]]:
 def _nodes(table: Table, columns: list[int]) -> tuple[int, Array]:
     """How many there are, and each row's two. A blank is -1."""
     pairs = zip(*map(table.column, columns), strict=True)
-    names, places = numbered(["", *chain.from_iterable(pairs)])
+    names, places = numbered(["", *chain.from_iterable(pairs)], np.int64)
     ends = places[1:].reshape(-1, 2) - 1
     if len(lone := np.flatnonzero((ends < 0).sum(axis=1) == 1)):
         notify(
@@ -136,7 +137,7 @@ def _edge_data(table: Table, ends: list[int]) -> tuple[list[_Data], Array]:
         notify(f"{table.name}: the columns {shown} are not read; only one called 'weight' is")
     cells, cell_of_row = numbered(table.column(weight))
     check_commas(table.name, cells)
-    data, data_of_cell = numbered(list(map(_data, cells)))
+    data, data_of_cell = numbered(list(map(_data, cells)), np.int64)
     codes, most_cells = data_of_cell[cell_of_row], len(table.header) or 3
     is_bad = np.array([own is None for own in data])[codes]
     for row in np.flatnonzero(is_bad | (table.widths > most_cells)).tolist():

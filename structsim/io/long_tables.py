@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from structsim.data.labels import numbered
 from structsim.data.ragged import Array, offsets_of
 from structsim.data.series import Series
-from structsim.io.cells import check_commas, numbered, numbers_of, share_of_numbers
+from structsim.io.cells import check_commas, numbers_of, share_of_numbers
 from structsim.io.records import Request
 from structsim.io.series import SeriesRecords
 from structsim.io.table import TOP_ROWS, Table
