@@ -40,9 +40,13 @@ def supervise() -> None:
     mask = signal.pthread_sigmask(signal.SIG_BLOCK, {*stops, signal.SIGCHLD})
     prctl = ctypes.CDLL(None).prctl
     prctl(_PR_SET_CHILD_SUBREAPER, ctypes.c_ulong(1))
+    reading, writing = os.pipe2(os.O_NONBLOCK | os.O_CLOEXEC)
     if child := os.fork():
-        _exit_as(_outcome(child, stops), held)
+        status = _outcome(child, stops)
+        _remove_temporary_files(reading)
+        _exit_as(status, held)
     prctl(_PR_SET_PDEATHSIG, ctypes.c_ulong(signal.SIGKILL))
+    _announce_temporary_files(writing)
     _become_command(stops, held)
     signal.pthread_sigmask(signal.SIG_SETMASK, mask)
 
@@ -112,16 +116,26 @@ def _status(child: int) -> int | None:
 
 
 def _kill(child: int) -> None:
-    """And remove the files that it was writing."""
-    import psutil
-
-    paths = []
-    with contextlib.suppress(psutil.Error):
-        paths = [file.path for file in psutil.Process(child).open_files() if file.mode != "r"]
     os.kill(child, signal.SIGKILL)
     os.waitpid(child, 0)
-    for path in paths:
-        if re.fullmatch(_TEMPORARY_FILE, os.path.basename(path)):
+
+
+def _announce_temporary_files(pipe: int) -> None:
+    """As they are opened, since the system may kill the command before anyone can look."""
+
+    def announce(event: str, arguments: tuple[Any, ...]) -> None:
+        if event != "open" or not isinstance(path := arguments[0], str):
+            return
+        if arguments[2] & os.O_CREAT and re.fullmatch(_TEMPORARY_FILE, os.path.basename(path)):
+            with contextlib.suppress(OSError):
+                os.write(pipe, os.fsencode(path) + b"\0")
+
+    sys.addaudithook(announce)
+
+
+def _remove_temporary_files(pipe: int) -> None:
+    with open(pipe, "rb", buffering=0) as announced:
+        for path in (announced.read() or b"").split(b"\0")[:-1]:
             with contextlib.suppress(OSError):
                 os.unlink(path)
 

@@ -82,6 +82,17 @@ def test_ctrl_c_ends_a_call_that_takes_no_signals_and_keeps_the_old_file(start, 
     assert (list(path.parent.iterdir()), path.read_text()) == ([path], "old")
 
 
+def test_a_command_that_the_system_kills_leaves_nothing_half_written(start, write):
+    path, anothers = write("out.csv", "old"), write(".out.csv.0123abcd.partial", "")
+    body = """
+        from structsim.cli.outputs import open_output
+        with open_output(pathlib.Path("out.csv")):
+            os.kill(os.getpid(), signal.SIGKILL)
+    """
+    assert outcome(start(body=body))[0] == 137
+    assert (set(path.parent.iterdir()), path.read_text()) == ({path, anothers}, "old")
+
+
 def test_ctrl_c_is_quiet_where_a_library_turns_it_into_another_error(start):
     body = """
         try:
