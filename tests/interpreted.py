@@ -112,10 +112,15 @@ def _give_up(_, frame):
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_call():
-    """The timer repeats, because a finaliser swallows what is raised in it."""
+    """The timer repeats, because a finaliser swallows what is raised in it.
+
+    A test's child processes lack the twins, so they compile.
+    """
     signal.setitimer(signal.ITIMER_PROF, _CPU_SECONDS, 1)
     try:
-        return (yield)
+        with pytest.MonkeyPatch.context() as patch:
+            patch.delenv("NUMBA_DISABLE_JIT")
+            return (yield)
     finally:
         signal.setitimer(signal.ITIMER_PROF, 0)
 
