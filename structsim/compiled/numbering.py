@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from structsim.compiled.bits import prefetch
-from structsim.compiled.hashing import GOLDEN, combined
+from structsim.compiled.hashing import GOLDEN
 from structsim.compiled.jit import inline, jit
 
 Array = NDArray[Any]
@@ -24,14 +24,10 @@ class Numbering:
 
     @classmethod
     def of(cls, ids: Array, spare: int = 0) -> "Numbering":
-        """Each id's number is its first position."""
+        """Each id's number is its position. None may stand twice."""
         numbering = cls(len(ids) + spare)
-        numbers = numbering.add(ids)
-        if numbering._found == len(ids):
-            return numbering
-        # A repeat, as of a third that is both a Fraction and a float, gets a stand-in.
-        is_repeat = np.diff(np.maximum.accumulate(numbers), prepend=-1) == 0
-        return cls.of(np.where(is_repeat, combined(ids, np.arange(len(ids))), ids), spare)
+        numbering.add(ids)
+        return numbering
 
     def add(self, ids: Array) -> Array:
         """Each id's number."""

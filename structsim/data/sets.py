@@ -7,6 +7,7 @@ import numpy as np
 
 from structsim.compiled.jit import jit
 from structsim.data.collection import (
+    LARGEST_VALUE,
     UNUSABLE,
     Collection,
     as_numbers,
@@ -151,6 +152,21 @@ class Sets(Collection):
             self.counts = np.ones(count, np.uint8)
         else:
             self._set_counts(counts_of(members))
+        hashes = self.elements.value_hashes
+        if type(self.elements.values) is list and len(set(hashes.tolist())) < len(hashes):
+            self.merge_equal_elements()
+
+    def merge_equal_elements(self) -> None:
+        """Fraction(1, 3) and 1 / 3 differ in Python, but have one id. Their counts add up."""
+        old = self.elements
+        hashes, firsts, codes = np.unique(old.value_hashes, return_index=True, return_inverse=True)
+        starts = np.arange(len(self.offsets)) * len(hashes)
+        keys = np.repeat(starts[:-1], self.sizes) + codes[old.codes]
+        keys, places = np.unique(keys, return_inverse=True)
+        values = [old.values[first] for first in firsts.tolist()]
+        self.elements = Labels((keys % len(hashes)).astype(np.uint32), values, hashes)
+        self.offsets = np.searchsorted(keys, starts)
+        self._set_counts(np.bincount(places, self.counts).clip(max=LARGEST_VALUE))
 
     def _from_matrix(self, matrix: Array) -> None:
         matrix = np.ascontiguousarray(matrix)

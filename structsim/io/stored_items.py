@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from structsim.data.collection import LARGEST_VALUE, Collection
+from structsim.data.collection import Collection
 from structsim.data.graph_arrays import CARRIED, GraphArrays, GraphParts
 from structsim.data.graphs import Graphs
 from structsim.data.labels import Labels
@@ -102,21 +102,11 @@ def _rebuild_sets(content: dict[str, Any]) -> Sets:
     sets = Sets.from_entries(offsets, known[codes], reals("counts", content["counts"], (None,)))
     check_no_repeats("elements", offsets, codes, len(known.codes))
     if len(known.values) < len(known.codes):
-        sets = _merged(sets)
+        sets.merge_equal_elements()
     if content["width"] is not None:
         check_integer("width", content["width"], 0, 2**64)
     sets.width = content["width"]
     return sets
-
-
-def _merged(sets: Sets) -> Sets:
-    """Fraction(1, 3) and 1 / 3 differ, but are saved as one float. Their counts add up."""
-    elements, distinct = sets.elements, len(sets.elements.values)
-    starts = np.arange(len(sets) + 1) * distinct
-    keys = np.repeat(starts[:-1], sets.sizes) + elements.codes
-    keys, firsts, places = np.unique(keys, return_index=True, return_inverse=True)
-    counts = np.bincount(places, sets.counts).clip(max=LARGEST_VALUE)
-    return Sets.from_entries(np.searchsorted(keys, starts), elements[firsts], counts)
 
 
 def _describe_graphs(graphs: Graphs) -> dict[str, Any]:

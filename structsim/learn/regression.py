@@ -131,6 +131,8 @@ class GaussianProcessRegressor(_LeastSquares):
             mean = self._weighted_rows(X, self.dual_coef_, rows) + self.intercept_
         with limit_library_threads(self.threads):
             if not hasattr(self, "factors_"):  # a model file does not hold them
+                if not self.amplitude_:
+                    raise ValueError("the fit's variance is 0 in float64: scale the targets up")
                 gram, repair = true_kernel(self._training_matrix(None), self.measure_, True)
                 self.factors_ = _cholesky(gram, self.noise_ / self.amplitude_, True), repair
             factor, repair = self.factors_

@@ -197,3 +197,8 @@ def test_a_verb_leaves_an_array_alone_and_what_outlives_it_has_a_copy(measure):
     assert_array_equal(rows, before)
     rows[:] = 0
     assert_array_equal(ss.nearest(measure, before, database, k=3), expected)
+
+
+def test_a_fraction_meets_its_float_on_either_side():
+    thirds, others = ss.Sets([{1 / 3}, {Fraction(1, 3)}]), ss.Sets([{1 / 3}, {2}])
+    assert ss.gram(ss.Jaccard(), thirds, others).tolist() == [[1, 0], [1, 0]]
