@@ -18,10 +18,12 @@ except ImportError as error:
 _BOND_TYPES = {1.0: "SINGLE", 1.5: "AROMATIC", 2.0: "DOUBLE", 3.0: "TRIPLE"}
 # The bond matrix is quadratic in size, so a large molecule is quicker to walk bond by bond.
 _MOST_ATOMS_FOR_MATRIX = 300
-# No atom of an aromatic ring has four neighbours, but the ring may have no double bond of its own.
+# An aromatic ring may have no double bond of its own. None of its atoms has four neighbours,
+# except by an unusual bond, such as a dative one.
 _COULD_BE_AROMATIC = [
     Chem.MolFromSmarts("[!X4]@[!X4]@;!:[!X4]@[!X4]@[!X4]"),
     Chem.MolFromSmarts("[r3,r4;!X4]@[!X4]@[!X4]"),
+    Chem.MolFromSmarts("[R;X4]!-;!=;!:*"),
 ]
 _CHARGED = Chem.MolFromSmarts("[!+0]")
 _OPEN_DOUBLE_BOND = Chem.MolFromSmarts("[!D1]=[!D1]")

@@ -138,7 +138,8 @@ class Collection(ABC):
         copy.__dict__.pop("memo", None)
         return copy
 
-    __copy__ = changed
+    def __copy__(self) -> Self:
+        return self.changed()
 
     def remembering(self) -> Self:
         """The items with a memo, for an owner that compares others with them many times."""

@@ -29,7 +29,7 @@ def fingerprint_width(item: Any) -> int | None:
 
 def packed_fingerprints(items: list[Any]) -> Array | None:
     """Equally long RDKit bit vectors as rows of bytes, which is quicker than listing their bits."""
-    if not all(is_instance(item, "rdkit.DataStructs", "ExplicitBitVect") for item in items):
+    if not are_bit_vectors(items):
         return None
     from rdkit.DataStructs import BitVectToBinaryText
 
@@ -40,13 +40,9 @@ def packed_fingerprints(items: list[Any]) -> Array | None:
     return np.frombuffer(packed, np.uint8).reshape(len(items), -1)
 
 
-def can_be_held(items: list[Any]) -> bool:
-    """Whether the items are all plain sets, or all RDKit's bit vectors."""
-    if not items:
-        return False
-    kinds = set(map(type, items))
-    are_bits = len(kinds) == 1 and is_instance(items[0], "rdkit.DataStructs", "ExplicitBitVect")
-    return are_bits or kinds <= {set, frozenset}
+def are_bit_vectors(items: list[Any]) -> bool:
+    is_first = bool(items) and is_instance(items[0], "rdkit.DataStructs", "ExplicitBitVect")
+    return is_first and len(set(map(type, items))) == 1
 
 
 def is_one_item(items: Any) -> bool:

@@ -28,7 +28,7 @@ from structsim.data.ragged import (
 )
 from structsim.data.set_sources import (
     WAY_OUT,
-    can_be_held,
+    are_bit_vectors,
     counts_of,
     elements_of,
     fingerprint_width,
@@ -57,12 +57,12 @@ class Sets(Collection):
     counts: Array
     offsets: Array
     width: int | None = None  # the length of the vectors that the sets came from
-    # The user's own list, for as long as nothing has needed the arrays.
+    # The user's own RDKit bit vectors, for as long as nothing has needed the arrays.
     held: list[Any] | None = None
 
     def __init__(self, items: Any, *, ids: Any = None, target: Any = None) -> None:
         rows: Any = items.values if isinstance(items, Vectors) else items
-        if type(rows) is list and is_borrowing() and can_be_held(rows):
+        if type(rows) is list and is_borrowing() and are_bit_vectors(rows):
             self.held, self.width = rows, fingerprint_width(rows[0])
         elif type(rows) is list:
             self._from_list(rows)
@@ -84,17 +84,17 @@ class Sets(Collection):
     def __getattr__(self, name: str) -> Any:
         if name not in ("elements", "counts", "offsets") or self.held is None:
             raise AttributeError(f"'Sets' object has no attribute {name!r}")
-        self.read_held()
+        self._read_held()
         return getattr(self, name)
 
-    def read_held(self) -> None:
+    def _read_held(self) -> None:
         if (held := self.held) is not None:
             read = object.__new__(Sets)
             read._from_list(held)
             vars(self).update(vars(read), held=None)
 
     def changed(self, **attributes: Any) -> Self:
-        self.read_held()
+        self._read_held()
         return super().changed(**attributes)
 
     @classmethod

@@ -46,7 +46,7 @@ def pick_diverse(
     if not 0 < len(set(firsts)) == len(firsts) <= n:
         raise ValueError(f"start must hold from 1 to {n:,} different positions")
     if isinstance(X, Database) and X.is_made_for(measure):
-        comparison = X.measure.as_distance().compare(X.index.items, None, workers)
+        comparison = X.index.measure.as_distance().compare(X.index.items, None, workers)
     else:
         distances = measure.bounded().resolved(items, workers).as_distance()
         comparison = distances.compare(items, None, workers)

@@ -16,7 +16,7 @@ from structsim.engine.verbs import report_rounding
 from structsim.engine.workers import Workers
 from structsim.learn.exact_map import ExactMap, compares_by_counts, cosine_scales, own_sums
 from structsim.learn.threads import limit_library_threads
-from structsim.measures.derived import Normalized
+from structsim.measures.derived import Complement, KernelDistance, Normalized
 from structsim.measures.feature.counts import Counts
 from structsim.measures.string.spectrum import Spectrum
 from structsim.measures.string.windows import MOST_KEPT_OCCURRENCES
@@ -47,9 +47,9 @@ class Reference:
         self.measure, self.items, self.threads = measure, items, threads
         self._kept = items.remembering()
         self._workers, self._base = Workers(threads), measure
-        while isinstance(self._base, Normalized):
+        while isinstance(self._base, Normalized | KernelDistance | Complement):
             self._base = self._base.measure
-        # Whether the measure is a cosine, which needs each item's value with itself.
+        # Whether the wrappers, a cosine or a distance, need each item's value with itself.
         self._uses_own = self._base is not measure and not self._base.is_normalized
         # The latest weights of items, and the weights of features that they come to.
         self._primal: tuple[Array, Array] | None = None
@@ -105,9 +105,11 @@ class Reference:
         return self.reduced(new, lambda band: weighted(band, weights))
 
     def nearest(self, new: Any, k: int) -> tuple[Array, Array]:
+        self._count_items(new)
         return nearest(self.measure, new, self._database, k=k, threads=self.threads)
 
     def close_pairs(self, new: Any, threshold: float) -> Any:
+        self._count_items(new)
         database = self._database
         return close_pairs(self.measure, new, database, threshold=threshold, threads=self.threads)
 
@@ -119,10 +121,14 @@ class Reference:
         return matrix
 
     def _compare(self, new: Any) -> Comparison:
+        self._count_items(new)
+        return self.measure.compare(new, self._kept, self._workers)  # type: ignore[no-any-return]
+
+    def _count_items(self, new: Any) -> None:
+        """Ahead of a comparison, which would repeat what fitting has said about them."""
         if self._can_count(new):
             self._base.check_items(new, self.items)
-            _ = self._counts  # in silence
-        return self.measure.compare(new, self._kept, self._workers)  # type: ignore[no-any-return]
+            self._counts()
 
     def _can_count(self, new: Any) -> bool:
         if type(self._base) is Spectrum:
@@ -142,22 +148,21 @@ class Reference:
         if primal is None or not np.array_equal(primal[0], weights):
             assert self._map is not None
             scaled = self._scaled(weights, lambda: self._own)
-            primal = self._primal = weights.copy(), self._map.vectors(self._counts).T @ scaled
+            primal = self._primal = weights.copy(), self._map.vectors(self._counts()).T @ scaled
         return primal[1]
 
-    @cached_property
     def _counts(self) -> Counts:
         with silenced():  # fitting has said it all
-            return self._base.counted(self._kept, self._workers).counts  # type: ignore[no-any-return]
+            return self._base.reference_counts(self._kept, self._workers).counts  # type: ignore[no-any-return]
 
     @cached_property
     def _map(self) -> ExactMap | None:
-        return ExactMap.of(self._base, self._counts)
+        return ExactMap.of(self._base, self._counts())
 
     @cached_property
     def _own(self) -> Array:
         if self._can_count(self.items.part(slice(0, 0))):
-            return own_sums(self._base, self._counts)
+            return own_sums(self._base, self._counts())
         return own_values(self._base, self.items, self._workers)
 
     @cached_property

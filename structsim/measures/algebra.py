@@ -20,7 +20,7 @@ from structsim.measures.comparisons import (
     raise_to,
     refusing_overflow,
 )
-from structsim.measures.remembering import once
+from structsim.measures.remembering import remembered
 from structsim.messages import check_integer, check_positive
 
 
@@ -33,7 +33,7 @@ def collect_sides(measure: Measure, x: Any, y: Any | None) -> tuple[Collection, 
     """``collect_both``, but items with a memo are converted once, if they can be on their own."""
     if y is not None and y.memo is not None and x.is_untyped and y.is_untyped:
         with contextlib.suppress(ValueError, TypeError):
-            y_alone = once(measure, "collect", y, lambda: measure.collect(y))
+            y_alone = remembered(measure, "collect", y, lambda: measure.collect(y))
             return collect_both(measure, x, y_alone)
     return collect_both(measure, x, y)
 
@@ -42,6 +42,8 @@ def _taken_by(measure: Measure) -> type | None:
     """The one collection that a measure, or all that it wraps, reads items as."""
     if type(measure).collect is Measure.collect:
         return getattr(measure, "takes", None)
+    if not type(measure).collect.__module__.startswith("structsim."):
+        return None
     kinds = set(map(_taken_by, measure.inner_measures().values()))
     return kinds.pop() if len(kinds) == 1 else None
 

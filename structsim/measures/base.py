@@ -33,7 +33,7 @@ def size_range(collections: Sequence[Collection]) -> tuple[int, int]:
 
 
 @functools.lru_cache
-def _has_slots(kind: type) -> bool:
+def has_slots(kind: type) -> bool:
     return any(vars(base).get("__slots__") for base in kind.__mro__)
 
 
@@ -91,13 +91,13 @@ class Measure(Comparable):
     def resolved(self, reference: Any, workers: Workers | None = None) -> Self:
         self.check()
         # Several times quicker than copy, which only slots need.
-        resolved = copy.copy(self) if _has_slots(type(self)) else object.__new__(type(self))
+        resolved = copy.copy(self) if has_slots(type(self)) else object.__new__(type(self))
         vars(resolved).update(vars(self))
         for name, value in vars(self).items():
             if type(value) in _PLAIN:
                 continue
             if isinstance(value, Measure):
-                seen = self.inner_items(reference) if value._can_resolve else None
+                seen = None if reference is None else self.inner_items(reference)
                 setattr(resolved, name, value.resolved(seen, workers))
             elif isinstance(value, np.generic):
                 # A narrow integer would overflow, and a float32 means the decimal it prints as.
@@ -175,7 +175,7 @@ class Measure(Comparable):
         """The value for one pair of items."""
         pair, workers = self.collect([first, second]), Workers()
         # Resolved on both items, so that their order does not matter.
-        measure = self.resolved(pair, workers)
+        measure = self.resolved(pair if self._can_resolve else None, workers)
         if measure.can_diverge:
             return float(fill_matrix(measure, pair[:1], pair[1:], workers)[0, 0])
         return one_value(measure.compare(pair, None, workers), 0, 1, workers)

@@ -11,13 +11,13 @@ import numpy as np
 from structsim.compiled.jit import jit
 from structsim.data.collection import Collection
 from structsim.data.ragged import Array
-from structsim.engine.contract import COLUMNS, ROWS, Comparison, Index, Scan
+from structsim.engine.contract import ROWS, Comparison, Index, Scan
 from structsim.engine.verbs import check_similarity
 from structsim.engine.workers import Workers
 from structsim.measures.base import Measure
 from structsim.measures.comparisons import Mapped, Rescaled, ZeroDiagonal
 from structsim.measures.feature.bit_search import BitScan
-from structsim.measures.remembering import once
+from structsim.measures.remembering import own_values_of_sides
 
 _ROUNDING = 1e-9
 # Sums of real weights, taken in another order, differ by about this much.
@@ -58,12 +58,6 @@ class _Derived(Measure):
 
     def index(self, items: Any, workers: Workers) -> Index:
         return DerivedIndex(self, items, workers)
-
-    def _own_values(self, inner: Comparison, x: Any, y: Any | None, workers: Workers) -> Any:
-        rows = inner.own_values(ROWS, workers)
-        if y is None or y is x:
-            return rows, rows
-        return rows, once(self.measure, "own values", y, lambda: inner.own_values(COLUMNS, workers))
 
 
 @dataclass(repr=False)
@@ -114,7 +108,7 @@ class Normalized(_Derived):
         if self.measure.is_normalized:
             return inner
         # Roots first, because the product of two huge values would overflow.
-        own, others = self._own_values(inner, x, y, workers)
+        own, others = own_values_of_sides(self.measure, inner, x, y, workers)
         rows = np.sqrt(np.maximum(own, 0))
         columns = rows if others is own else np.sqrt(np.maximum(others, 0))
         return Rescaled(inner, _cosine, (rows, columns))
@@ -154,7 +148,7 @@ class KernelDistance(_SimilarityDistance):
         values = (
             _ones_for(x, y)
             if self.measure.is_normalized
-            else self._own_values(inner, x, y, workers)
+            else own_values_of_sides(self.measure, inner, x, y, workers)
         )
         return self._finish(Rescaled(inner, self._change, values), y)
 

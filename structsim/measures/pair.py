@@ -12,7 +12,7 @@ from structsim.engine.contract import Comparison
 from structsim.engine.workers import Workers
 from structsim.measures.base import Items, Measure, sides
 from structsim.measures.pair_comparison import PairComparison
-from structsim.measures.remembering import once
+from structsim.measures.remembering import remembered
 
 
 @dataclass
@@ -33,7 +33,7 @@ class PairMeasure(Measure, Generic[Items]):
     def prepare_sides(self, collections: list[Items], workers: Workers) -> list[Any]:
         """``prepare``, for a measure whose rows and columns must be prepared together."""
         return [
-            once(self, "prepare", items, partial(self.prepare, items, workers))
+            remembered(self, "prepare", items, partial(self.prepare, items, workers))
             for items in collections
         ]
 

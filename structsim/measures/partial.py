@@ -24,7 +24,7 @@ from structsim.measures.comparisons import (
     Spread,
     ZeroDiagonal,
 )
-from structsim.measures.remembering import once
+from structsim.measures.remembering import remembered
 from structsim.messages import check_choice, check_function, quoted
 
 _MOST_STORED_CELLS = 2**25
@@ -94,7 +94,8 @@ class ZeroExtension(Measure):
 
     def compare(self, x: Any, y: Any | None, workers: Workers) -> Comparison:
         selections = [
-            once(self, "select", items, partial(self._selected, items)) for items in sides(x, y)
+            remembered(self, "select", items, partial(self._selected, items))
+            for items in sides(x, y)
         ]
         return compare_within(self.measure, selections, workers)
 
@@ -165,7 +166,8 @@ class Part(Measure):
 
     def compare(self, x: Any, y: Any | None, workers: Workers) -> Comparison:
         split = [
-            once(self, "split", records, partial(self._split, records)) for records in sides(x, y)
+            remembered(self, "split", records, partial(self._split, records))
+            for records in sides(x, y)
         ]
         parts, kept, places = zip(*split, strict=True)
         if len(kept[0]) * len(kept[-1]) > min(
@@ -173,7 +175,9 @@ class Part(Measure):
         ):
             return compare_items(self.measure, parts[0], None if y is None else parts[-1], workers)
         # A part that two records share is not an item with itself, whose distance is 0 by rule.
-        columns = kept[1] if kept[1:] else kept[0][:] if y is not None or self.is_distance else None
+        columns = kept[-1] if y is not None or self.is_distance else None
+        if columns is kept[0]:
+            columns = columns[:]
         try:
             distinct = compare_items(self.measure, kept[0], columns, workers)
         except (ValueError, TypeError):

@@ -21,7 +21,7 @@ from structsim.measures.comparisons import Rescaled, ZeroDiagonal
 from structsim.measures.partial import as_parts
 from structsim.measures.pooling import Pooled
 from structsim.measures.rbf import DistanceKernel
-from structsim.measures.remembering import once
+from structsim.measures.remembering import own_values_of_sides, remembered
 from structsim.measures.vector import hausdorff, links
 from structsim.measures.vector.distances import Euclidean
 from structsim.messages import check_flag, check_function, quoted
@@ -58,7 +58,7 @@ def _flattened_sides(
     measure: Measure,
 ) -> tuple[list[Any], list[Array]]:
     flat = [
-        once(owner, "flatten", items, partial(_flattened, items, split, measure))
+        remembered(owner, "flatten", items, partial(_flattened, items, split, measure))
         for items in collections
     ]
     return [parts for parts, _ in flat], [offsets for _, offsets in flat]
@@ -229,11 +229,11 @@ class Hausdorff(_Link):
         if not (are_large and self._is_euclidean(x)):
             return self._pooled(x, y, offsets, workers)
         *queries, reference = sides(x, y)
-        axis = once(self, "axis", reference, lambda: hausdorff.widest_axis(reference.values))
+        axis = remembered(self, "axis", reference, lambda: hausdorff.widest_axis(reference.values))
         blocks = [hausdorff.in_blocks(own.values, offsets[0], axis) for own in queries]
         lay_out = partial(hausdorff.in_blocks, reference.values, offsets[-1], axis)
         return hausdorff.EuclideanHausdorff(
-            [*blocks, once(self, "blocks", reference, lay_out)], axis
+            [*blocks, remembered(self, "blocks", reference, lay_out)], axis
         )
 
 
@@ -259,7 +259,9 @@ class CentroidLink(_Link):
             ]
             return self.distance.compare(means[0], None if y is None else means[-1], workers)
         squares = Pooled(DistanceKernel(self.distance), x, y, offsets, "mean", workers)
-        return Rescaled(squares, _between_centroids, squares.both_own_values(workers))
+        return Rescaled(
+            squares, _between_centroids, own_values_of_sides(self, squares, x, y, workers)
+        )
 
 
 def _between_centroids(tile: Array, row_values: Array, column_values: Array) -> None:

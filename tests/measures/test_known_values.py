@@ -64,6 +64,7 @@ WL = ss.WeisfeilerLehman().normalized()
         (WL, *molecules("[2H]OC", "OC"), 1),
         (WL, kekulised("c1ccccc1O"), Chem.MolFromSmiles("Oc1ccccc1"), 1),
         (WL, kekulised("CN=c1ssc(=S)n1C"), Chem.MolFromSmiles("CN=c1ssc(=S)n1C"), 1),
+        (ss.Morgan(), kekulised("[Fe]<-[cH-]1cccc1"), "[Fe]<-[cH-]1cccc1", 1),
         (WL, kekulised("O=c1cc1"), Chem.MolFromSmiles("O=c1cc1"), 1),
         (ss.Morgan(), ASPIRIN, Chem.AddHs(ASPIRIN), 1),
         (ss.Morgan(), "C1=CC=CC=C1O", "c1ccccc1O", 1),

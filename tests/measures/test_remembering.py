@@ -1,6 +1,7 @@
 """A database and a model work on their own items once, and never mistake one job for another."""
 
 import pickle
+import warnings
 import weakref
 from collections import Counter
 from unittest import mock
@@ -102,3 +103,38 @@ def test_the_work_is_freed_with_the_database_and_stays_out_of_its_pickle():
     memo = weakref.ref(database.index.items.memo)
     del database
     assert memo() is None
+
+
+def test_repeated_picks_by_a_users_measure_keep_one_copy_of_its_work():
+    database = ss.Database(_Letters(2), TEXTS)
+    for _ in range(3):
+        ss.pick_diverse(_Letters(2), database, 3)
+    assert len(database.index.items.memo) == 1
+
+
+def test_a_changed_parameter_is_not_answered_from_earlier_work():
+    model = learn.GramTransformer(_Letters(1)).fit(TEXTS)
+    model.transform(TEXTS[:1])
+    model.measure_.k = 2
+    assert_allclose(model.transform(TEXTS[:1]), ss.gram(ss.Spectrum(2), TEXTS[:1], TEXTS))
+
+
+def test_real_weights_give_the_same_last_digits_in_every_search():
+    items = RANDOM.random((300, 40)) * (RANDOM.random((300, 40)) < 0.5)
+    items = [dict(RANDOM.permutation(list(enumerate(row))).tolist()) for row in items]
+    database = ss.Database(ss.Jaccard(), items)
+    first, second = (ss.nearest(ss.Jaccard(), items[:2], database, k=300)[1] for _ in range(2))
+    assert (first == second).all()
+
+
+def test_a_database_refuses_at_once_the_items_that_a_wrapper_cannot_take_apart():
+    with pytest.raises(ValueError, match="has no part 2"):
+        ss.Database(ss.Part(2, ss.Jaccard()), RECORDS)
+
+
+@pytest.mark.parametrize("kind", [learn.KNeighborsRegressor, learn.KernelRidge])
+def test_a_prediction_says_nothing_of_the_training_items(kind):
+    with warnings.catch_warnings(action="ignore"):
+        model = kind(ss.Spectrum(2)).fit(["", *TEXTS], np.arange(25))
+    with warnings.catch_warnings(action="error"):
+        assert model.predict(TEXTS[:1]).shape == (1,)

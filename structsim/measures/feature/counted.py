@@ -19,14 +19,16 @@ _SECONDS_PER_STEP = 1e-9
 class Counted:
     """Threads may share it: at worst, two work out the same thing."""
 
-    def __init__(self, counts: Counts, take_minimum: bool) -> None:
-        self.counts, self._take_minimum = counts, take_minimum
-        # An index is only built for a second comparison, since a single one would not repay it.
-        self.is_used = False
+    def __init__(self, counts: Counts, take_minimum: bool, is_kept: bool) -> None:
+        self.counts, self._take_minimum, self._is_kept = counts, take_minimum, is_kept
+        # An index waits for the second comparison, since a single one would not repay it.
+        self._is_used = False
 
     def product(self, queries: Counts, workers: Workers) -> Comparison:
-        counts, was_used, self.is_used = self.counts, self.is_used, True
-        if was_used and len(queries) < len(counts):
+        counts, was_used, self._is_used = self.counts, self._is_used, True
+        # Real numbers must be summed in one order, in the first search as in the next.
+        is_indexed = was_used or (self._is_kept and not (queries.is_whole and counts.is_whole))
+        if is_indexed and len(queries) < len(counts):
             moved = self.in_own_columns(queries)
             steps = int(self._holders[moved.columns].sum())
             if steps < direct.layout_steps(len(counts.columns)):

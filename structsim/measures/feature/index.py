@@ -22,11 +22,11 @@ class FeatureIndex(Index):
 
     def __init__(self, measure: "FeatureMeasure[Any]", items: Any, workers: Workers) -> None:
         super().__init__(measure, items)
-        self._workers = workers
+        self._workers, self._is_used = workers, False
 
     @cached_property
     def _counted(self) -> Counted:
-        return self.measure.counted(self.items, self._workers)
+        return self.measure.reference_counts(self.items, self._workers)
 
     @property
     def counts(self) -> Counts:
@@ -35,7 +35,7 @@ class FeatureIndex(Index):
 
     @counts.setter
     def counts(self, counts: Counts) -> None:
-        self._counted = self.measure.counted(self.items, self._workers, counts)
+        self._counted = self.measure.reference_counts(self.items, self._workers, counts)
 
     @cached_property
     def _bits(self) -> bit_search.BitIndex | None:
@@ -44,19 +44,20 @@ class FeatureIndex(Index):
 
     def against(self, x: Any | None, workers: Workers) -> Comparison | Scan:
         measure, whole = self.measure, MATCHES[self.measure.match].whole
-        measure.check_items(self.items if x is None else x, self.items)
-        if shortcut := measure.without_counts(self.items if x is None else x, self.items, workers):
+        rows = self.items if x is None else x
+        measure.check_items(rows, self.items)
+        if (shortcut := measure.without_counts(rows, self.items, workers)) is not None:
             return shortcut
         if x is None:
             if self._bits is not None:
                 return bit_search.BitScan(self._bits, self.counts, True, whole)
-            return measure.matched(
-                product_of([self.counts], measure.takes_minimum, workers), workers
-            )
-        queries, counted = measure.counts_of(x, workers), self._counted
+            product = product_of([self.counts], measure.takes_minimum, workers)
+            return measure.matched(product, workers)
+        queries, counts = measure.counts_of(x, workers), self.counts
         # The bit index repays many queries, or a second search.
-        are_few = direct.suits(len(queries), len(self.counts), len(self.counts.columns))
-        if (counted.is_used or not are_few) and self._bits is not None and bit_search.fits(queries):
-            counted.is_used = True
-            return bit_search.BitScan(self._bits, counted.in_own_columns(queries), False, whole)
-        return measure.matched(counted.product(queries, workers), workers)
+        pays = self._is_used or not direct.suits(len(queries), len(counts), len(counts.columns))
+        self._is_used = True
+        if pays and self._bits is not None and bit_search.fits(queries):
+            queries = self._counted.in_own_columns(queries)
+            return bit_search.BitScan(self._bits, queries, False, whole)
+        return measure.matched(self._counted.product(queries, workers), workers)

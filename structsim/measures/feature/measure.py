@@ -20,7 +20,7 @@ from structsim.measures.feature.index import FeatureIndex
 from structsim.measures.feature.matches import MATCHES
 from structsim.measures.feature.places import Places
 from structsim.measures.feature.product import product_of
-from structsim.measures.remembering import once
+from structsim.measures.remembering import remembered
 from structsim.messages import check_choice
 
 # So many occurrences, and the table that tallies them, stay in cache.
@@ -108,32 +108,33 @@ class FeatureMeasure(Measure, _Matched, Generic[Items]):
         return Counts.concatenate(parts)
 
     def compare(self, x: Items, y: Items | None, workers: Workers) -> Comparison:
-        self.check_items(x, x if y is None else y)
-        if (
-            shortcut := self.without_counts(x, reference := x if y is None else y, workers)
-        ) is not None:
+        reference = x if y is None else y
+        self.check_items(x, reference)
+        if (shortcut := self.without_counts(x, reference, workers)) is not None:
             return shortcut
         if reference.memo is None:
             counts = [self.counts_of(side, workers) for side in sides(x, y)]
         elif x is reference:
-            counts = [self.counted(x, workers).counts]
+            counts = [self.reference_counts(x, workers).counts]
         else:
-            queries = self.counts_of(x, workers)
-            return self.matched(self.counted(reference, workers).product(queries, workers), workers)
+            queries, counted = self.counts_of(x, workers), self.reference_counts(reference, workers)
+            return self.matched(counted.product(queries, workers), workers)
         return self.matched(product_of(counts, self.takes_minimum, workers), workers)
 
     def without_counts(self, x: Items, y: Items, workers: Workers) -> Comparison | None:
         """The comparison, if it takes less time than counting would."""
         return None
 
-    def counted(self, items: Items, workers: Workers, known: Counts | None = None) -> Counted:
+    def reference_counts(
+        self, items: Items, workers: Workers, known: Counts | None = None
+    ) -> Counted:
         """The counts of reference items, which are only worked out if they are not ``known``."""
 
         def count() -> Counted:
             counts = self.counts_of(items, workers) if known is None else known
-            return Counted(counts, self.takes_minimum)
+            return Counted(counts, self.takes_minimum, is_kept=items.memo is not None)
 
-        return once(self, "count", items, count)
+        return remembered(self, "count", items, count)
 
     @property
     def takes_minimum(self) -> bool:

@@ -19,7 +19,7 @@ from structsim.measures.comparisons import Combined
 from structsim.measures.graph.algorithms.views import core_numbers, induced, relabelled
 from structsim.measures.graph.weisfeiler_lehman import WeisfeilerLehman
 from structsim.measures.partial import compare_within
-from structsim.measures.remembering import once
+from structsim.measures.remembering import remembered
 from structsim.messages import silenced
 
 
@@ -52,7 +52,8 @@ class _Framework(Measure):
         for items in sides(x, y):
             self.report_empty(items, items.sizes)
         seen = [
-            once(self, "views", items, partial(self._selections, items)) for items in sides(x, y)
+            remembered(self, "views", items, partial(self._selections, items))
+            for items in sides(x, y)
         ]
         absent = [(np.zeros(len(items), bool), None) for items in sides(x, y)]
         views = (

@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 
 from structsim.data.sets import Sets
-from structsim.engine.contract import Comparison, Stored
+from structsim.engine.contract import Comparison
 from structsim.engine.workers import Workers
 from structsim.measures.base import sides
 from structsim.measures.feature.counts import Counts
 from structsim.measures.feature.matches import MATCHES, plain_ratio
 from structsim.measures.feature.measure import FeatureMeasure
 from structsim.measures.feature.places import Places
-from structsim.measures.set import held
+from structsim.measures.set import held_bits
 
 _FEW_ELEMENTS = 4096
 _PLAIN = (set, frozenset)
@@ -27,22 +27,24 @@ class _Coefficient(FeatureMeasure[Sets]):
     def __call__(self, first: Any, second: Any) -> float:
         """The value for one pair of items."""
         # Python intersects its own sets in less time than it takes to read them.
-        is_own = type(self) in (Jaccard, Dice, Overlap)
-        if is_own and type(first) in _PLAIN and type(second) in _PLAIN and first and second:
+        if self._is_ours and type(first) in _PLAIN and type(second) in _PLAIN and first and second:
             whole = MATCHES[self.match].whole
             return plain_ratio(whole, len(first & second), len(first), len(second))
         return super().__call__(first, second)
 
     def without_counts(self, x: Sets, y: Sets, workers: Workers) -> Comparison | None:
-        if type(self) not in (Jaccard, Dice, Overlap) or not (x.held and y.held):
+        if not (x.held and y.held and self._is_ours):
             return None
-        if (found := held.shared_counts(x.held, y.held)) is None:
+        if (shared := held_bits.intersections(x.held, y.held)) is None:
             return None
-        # Whatever is shared is in the smaller side too, so only that need be checked.
-        min(x, y, key=len).read_held()
-        for items, sizes in zip(sides(x, y), found[1:], strict=False):
+        for items, sizes in zip(sides(x, y), shared.both_own_values(workers), strict=False):
             self.report_empty(items, sizes)
-        return self.matched(Stored(found[0], found[1:]), workers)
+        return self.matched(shared, workers)
+
+    @property
+    def _is_ours(self) -> bool:
+        """A user's subclass may count something else."""
+        return type(self) in (Jaccard, Dice, Overlap)
 
     def count(self, items: Sets) -> Counts:
         elements = items.elements

@@ -10,7 +10,7 @@ from structsim.data.ragged import Array, batches
 from structsim.data.vectors import Vectors
 from structsim.engine.machine import require_memory
 from structsim.engine.workers import Workers, interruptible
-from structsim.measures.remembering import once
+from structsim.measures.remembering import remembered
 from structsim.measures.vector.distances import Euclidean, seconds_to_fold
 from structsim.measures.vector.folding import Products, fold_pairs
 from structsim.messages import notify
@@ -68,7 +68,9 @@ class Mahalanobis(Euclidean):
 
     def prepare_sides(self, collections: list[Vectors], workers: Workers) -> list[Vectors]:
         reference, origin = collections[-1], collections[-1].values[0]
-        axes = once(self, "axes", reference, lambda: _whitening(np.array(self.covariance, float)))
+        axes = remembered(
+            self, "axes", reference, lambda: _whitening(np.array(self.covariance, float))
+        )
         if axes.shape[1] != len(origin):
             raise ValueError(
                 f"the covariance has {axes.shape[1]} columns and the vectors {len(origin)}: "
@@ -87,7 +89,7 @@ class Mahalanobis(Euclidean):
 
         return [
             *map(whitened, collections[:-1]),
-            once(self, "whiten", reference, lambda: whitened(reference)),
+            remembered(self, "whiten", reference, lambda: whitened(reference)),
         ]
 
     def __eq__(self, other: object) -> bool:

@@ -1,4 +1,4 @@
-"""A few queries meet the user's own sets and bit vectors, unread, and get the same values."""
+"""A few queries meet the user's own bit vectors, unread, and get the same values."""
 
 from unittest import mock
 
@@ -21,9 +21,9 @@ def _bits(elements, width=200):
 
 
 @ignore_notes
-@pytest.mark.parametrize("items", [SETS, list(map(_bits, SETS))], ids=["sets", "bits"])
 @pytest.mark.parametrize("measure", [ss.Jaccard(), ss.Dice(), ss.Overlap()], ids=repr)
-def test_the_values_are_those_of_a_collection(measure, items):
+def test_the_values_are_those_of_a_collection(measure):
+    items = list(map(_bits, SETS))
     expected, few = ss.gram(measure, ss.Sets(items))[:2], items[:2]
     with mock.patch.object(
         ss.Sets, "_from_list", autospec=True, side_effect=ss.Sets._from_list
@@ -31,13 +31,11 @@ def test_the_values_are_those_of_a_collection(measure, items):
         assert_array_equal(ss.gram(measure, few, items), expected)
         assert_array_equal(ss.distances(measure, items, few), 1 - expected.T)
         assert_array_equal(ss.nearest(measure, few, items, k=3)[1], -np.sort(-expected)[:, :3])
-    assert max(len(call.args[1]) for call in read.call_args_list) == len(few)
+    assert not read.called
 
 
-def test_bad_queries_and_unequal_vectors_are_still_refused_and_empty_items_reported():
-    with pytest.raises(ValueError, match="item 0: the element nan"):
-        ss.gram(ss.Jaccard(), [{float("nan")}], SETS[3:])
+def test_unequal_vectors_are_refused_and_empty_ones_reported():
     with pytest.raises(ValueError, match="different lengths"):
         ss.gram(ss.Jaccard(), [_bits({1})], [_bits({1}), _bits({1}, 400)])
     with pytest.warns(ss.StructsimWarning, match="no features in 2 items of 152"):
-        ss.gram(ss.Jaccard(), SETS[:1], SETS)
+        ss.gram(ss.Jaccard(), [_bits({1})], list(map(_bits, SETS)))
