@@ -85,7 +85,7 @@ def _sources(name: str, source: str | None, part: str | None) -> list[str]:
         check_choice("MoleculeNet set", name.lower(), _MOLECULENET)
     if part is not None:
         check_choice("part", part, ("train", "test"))
-        if source not in (None, "ucr"):
+        if source not in (None, "ucr") or (source is None and name.lower() in _MOLECULENET):
             raise ValueError("only a UCR set comes in parts: leave out part")
         return ["ucr"]
     if source is not None:
