@@ -60,7 +60,7 @@ def _sentences(result: Clustering, sizes: Array, noun: str) -> list[str]:
             f"They are {reading}: the mean silhouette is {mean:.2f}, where 1 is the best."
         )
     if noise:
-        sentences.append(f"The other {noise:,} are noise, numbered -1.")
+        sentences.append(f"The other {noise:,} {'is' if noise == 1 else 'are'} noise, numbered -1.")
     return sentences
 
 

@@ -23,8 +23,8 @@ def heat_map(matrix: Any, labels: Any = None, ids: Any = None, ax: Axes | None =
     """A square matrix, in the order of the items' clusters. Of over 500 items, an even sample."""
     if np.ndim(matrix) != 2 or len(matrix) != np.shape(matrix)[1] or not len(matrix):
         raise ValueError("a heat map needs a square matrix, such as gram(measure, items)")
-    if labels is not None and len(labels) != len(matrix):
-        raise ValueError(f"there are {len(labels):,} labels for {len(matrix):,} items")
+    style.check_one_each(labels, "label", len(matrix))
+    style.check_one_each(ids, "id", len(matrix))
     labels = np.zeros(len(matrix)) if labels is None else np.asarray(labels)
     order = np.argsort(labels, kind="stable")[evenly(len(matrix), MOST_ROWS)]
     ax, shown = axes(ax), np.asarray(matrix)[np.ix_(order, order)]
@@ -98,6 +98,7 @@ def dendrogram(model: Any, ids: Any = None, ax: Axes | None = None) -> Axes:
     """A fitted hierarchical clusterer's tree. Of over 40 items, the last 40 branches."""
     if not len(getattr(model, "linkage_", ())):
         raise ValueError("a dendrogram needs a fitted hierarchical clusterer, of two items or more")
+    style.check_one_each(ids, "id", len(model.labels_))
     ax, links, count = axes(ax), model.linkage_, len(model.labels_)
     if ids is None:
         ids = range(count) if model.items_ is None else model.items_.ids
@@ -122,6 +123,7 @@ def dendrogram(model: Any, ids: Any = None, ax: Axes | None = None) -> Axes:
 
 def silhouettes(widths: Any, labels: Any, ax: Axes | None = None) -> Axes:
     """Each cluster's silhouettes, sorted. Clusters beyond the eight largest are drawn as one."""
+    style.check_one_each(labels, "label", len(widths))
     ax, widths, top, ticks = axes(ax), np.asarray(widths), 0.0, {}
     colours, legend = style.by_class(labels, noise=-1)
     for name, colour in legend:

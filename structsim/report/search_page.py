@@ -58,10 +58,12 @@ def _sentences(queries: Collection, database: Database, found: Found, ranks: Arr
     if not len(found.items):
         return [f"Nothing among the {library} is close enough."]
     if not (database.measure.is_distance or found.values.any()):
-        return [f"None of the {library} has any similarity to the query."]
+        which = "any" if len(queries) > 1 else "the"
+        return [f"None of the {library} has any similarity to {which} query."]
     best = ranks.argmin()
     hit = quoted(database.items.ids[found.items[best]])
-    total = f"There are {counted(len(found.items), 'hit')} in all."
+    hits = len(found.items)
+    total = f"There {'is' if hits == 1 else 'are'} {counted(hits, 'hit')} in all."
     if len(queries) > 1:
         hit += f", for {quoted(queries.ids[found.queries[best]])}"
         total += f" Queries with a hit: {len(np.unique(found.queries)):,} of {len(queries):,}."

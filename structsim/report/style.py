@@ -10,6 +10,7 @@ from matplotlib.colors import LinearSegmentedColormap, Normalize, to_hex
 
 from structsim.data.ragged import Array
 from structsim.learn import targets
+from structsim.messages import counted
 
 # Okabe and Ito's.
 PALETTE = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#F0E442", "#000000")
@@ -19,6 +20,7 @@ AMOUNTS = colormaps["viridis"]
 SIGNS = LinearSegmentedColormap.from_list("signs", ["#3D9BD6", "#FFFFFF", "#EF6548"])
 MOST_NAMED = 40
 _MOST_NUMBERED_CLASSES = 30
+_LEAST_WITH_EXPONENT = 1e7
 
 
 def axes(ax: Axes | None, frame: bool = True) -> Axes:
@@ -42,7 +44,10 @@ def number(value: float, among: Any) -> str:
     """With enough digits to tell it from the others."""
     spread = np.nanmax(among) - np.nanmin(among)
     ratio = np.nanmax(np.abs(among)) / spread if spread else 1
-    return f"{value:,.{3 + max(0, int(np.ceil(np.log10(ratio))))}g}"
+    digits = 3 + max(0, int(np.ceil(np.log10(ratio))))
+    if abs(value) < _LEAST_WITH_EXPONENT:
+        digits = max(digits, len(f"{abs(value):.0f}"))
+    return f"{value:,.{digits}g}"
 
 
 def feature_name(name: str) -> str:
@@ -91,17 +96,25 @@ def by_amount(values: Any) -> Colouring:
     values = np.asarray(values, float)
     scale = Normalize(np.nanmin(values), np.nanmax(values))
     colours = np.where(np.isnan(values), GREY, [*map(to_hex, AMOUNTS(scale(values)))])
-    steps = np.linspace(np.nanmin(values), np.nanmax(values), 5)
-    return Colouring(
-        colours, [(number(step, steps), to_hex(AMOUNTS(scale(step)))) for step in steps]
-    )
+    steps = np.unique(np.linspace(np.nanmin(values), np.nanmax(values), 5))
+    steps[np.abs(steps) < 1e-15 * np.ptp(steps)] = 0  # or rounding would show as 5.55e-17
+    legend = [(number(step, steps), to_hex(AMOUNTS(scale(step)))) for step in steps]
+    if np.isnan(values).any():
+        legend.append(("none", GREY))
+    return Colouring(colours, legend)
+
+
+def check_one_each(values: Any, noun: str, count: int) -> None:
+    if values is not None and len(values) != count:
+        raise ValueError(
+            f"got {counted(len(values), noun)} for {counted(count, 'item')}: give one for each"
+        )
 
 
 def colouring(labels: Any, count: int) -> Colouring:
     if labels is None:
         return Colouring(np.full(count, BLUE), [])
-    if len(labels := np.asarray(labels)) != count:
-        raise ValueError(f"there are {len(labels):,} labels for {count:,} items: give one for each")
+    check_one_each(labels := np.asarray(labels), "label", count)
     are_amounts = labels.dtype.kind in "iuf" and (
         (labels % 1 > 0).any() or len(np.unique(labels)) > _MOST_NUMBERED_CLASSES
     )
