@@ -51,6 +51,15 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def kind_of(value: object) -> str:
+    """
+    >>> kind_of(1), kind_of([])
+    ('an int', 'a list')
+    """
+    name = type(value).__name__
+    return f"{'an' if name[0] in 'aeioAEIO' else 'a'} {name}"
+
+
 def quoted(value: object) -> str:
     """A user's value, short and on one line."""
     text = " ".join(repr(str(value) if isinstance(value, str) else value).splitlines())

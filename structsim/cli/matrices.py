@@ -79,10 +79,13 @@ def distances(
 def features(inputs: Inputs, output: Path, against: Path | None, normalize: bool) -> None:
     """Write a feature measure's counts as a sparse matrix, for linear learners."""
     from structsim.io import exporting
+    from structsim.measures.defaults import default_counter
     from structsim.measures.feature import export
 
     exporting.check_format(output, (0, 0), sparse=True, is_square=False)
     items, training, measure = _load(inputs, output, against)
+    if not inputs.measure_texts:
+        measure = default_counter(training or items)
     if normalize:
         measure = measure.set_params(match="dot") if hasattr(measure, "match") else measure
         measure = measure.normalized()

@@ -10,6 +10,7 @@ from structsim.cli.inputs import Inputs, with_reading
 from structsim.cli.options import PATH
 from structsim.cli.searching import open_database
 from structsim.cli.session import note
+from structsim.messages import kind_of
 
 
 @click.command()
@@ -34,9 +35,7 @@ def predict(
     outputs.check_table(inputs, output, model_file, nearest_in)
     model = load(model_file)
     if not hasattr(model, "predict"):
-        raise ValueError(
-            f"{model_file.name} holds a {type(model).__name__}, which predicts nothing"
-        )
+        raise ValueError(f"{model_file.name} holds {kind_of(model)}, which predicts nothing")
     model.set_params(threads=inputs.threads)
     known, measure = getattr(model, "items_", None), getattr(model, "measure_", None)
     items = inputs.read_like(known)

@@ -11,7 +11,7 @@ from typing import Any, ClassVar, NamedTuple, Self, overload
 import numpy as np
 
 from structsim.data.ragged import Array, Selection
-from structsim.messages import counted, quoted
+from structsim.messages import counted, kind_of, quoted
 
 # Sums of squares of such values, and products of those sums, stay finite in float64.
 LARGEST_VALUE = 1e60
@@ -214,7 +214,7 @@ class Collection(ABC):
 
 
 def wrong_item(position: int, item: object, expected: str) -> TypeError:
-    found = f"the text {quoted(item)}" if isinstance(item, str) else f"a {type(item).__name__}"
+    found = f"the text {quoted(item)}" if isinstance(item, str) else kind_of(item)
     if (
         item is None
         or (isinstance(item, float) and item != item)

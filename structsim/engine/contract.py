@@ -107,8 +107,9 @@ class Comparable(ABC):
     def compare(self, x: Any, y: Any | None, workers: Workers) -> Comparison:
         """Do the work that all tiles share."""
 
+    @abstractmethod
     def index(self, items: Any, workers: Workers) -> Index:
-        return Index(self, items)
+        """The reference items, made ready for a search."""
 
     @abstractmethod
     def bounded(self) -> "Comparable":

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from structsim.engine.workers import Workers
-from structsim.messages import notify, silenced
+from structsim.messages import kind_of, notify, silenced
 
 try:
     import distributed
@@ -81,7 +81,7 @@ class Session:
 def session(workers: Workers, prepare: Callable[[Workers], Any]) -> Iterator[Session]:
     client, name = workers.executor, f"structsim-{os.urandom(8).hex()}"
     if not isinstance(client, distributed.Client):
-        raise TypeError(f"executor must be a distributed.Client, not a {type(client).__name__}")
+        raise TypeError(f"executor must be a distributed.Client, not {kind_of(client)}")
     opened = Session(workers, name)
     if not opened.threads:
         notify("the cluster has no workers yet, so the work waits for one")

@@ -14,7 +14,7 @@ from structsim.engine.contract import Comparable, Comparison
 from structsim.engine.sinks import MatrixSink, float_type, matrix_for
 from structsim.engine.tiles import run_tiles
 from structsim.engine.workers import Workers
-from structsim.messages import notify
+from structsim.messages import kind_of, notify
 
 
 def gram(
@@ -75,9 +75,7 @@ def check_measure(measure: Any) -> None:
     if isinstance(measure, type) and issubclass(measure, Comparable):
         raise TypeError(f"got the class {measure.__name__}: call it, as in {measure.__name__}()")
     if not isinstance(measure, Comparable):
-        raise TypeError(
-            f"expected a measure such as WeisfeilerLehman(), not a {type(measure).__name__}"
-        )
+        raise TypeError(f"expected a measure such as WeisfeilerLehman(), not {kind_of(measure)}")
 
 
 def check_similarity(measure: Any) -> None:

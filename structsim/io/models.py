@@ -13,14 +13,14 @@ from structsim.data.ragged import Array
 from structsim.io.archives import Format
 from structsim.io.codec import decode_fields, encode_fields
 from structsim.io.stored_fits import check_fit, overflow_in
-from structsim.messages import notify, quoted, silenced
+from structsim.messages import kind_of, notify, quoted, silenced
 
 
 def encoded(model: Any) -> tuple[dict[str, Any], dict[str, Array]]:
     arrays: dict[str, Array] = {}
     if _own_class(type(model).__name__) is not type(model):
         raise TypeError(
-            f"cannot save a {type(model).__name__}: give an estimator of structsim.learn, such as "
+            f"cannot save {kind_of(model)}: give an estimator of structsim.learn, such as "
             "a search's best_estimator_, or OnEmbedding in place of a pipeline"
         )
     if not hasattr(model, (model.stored or ("n_items_",))[-1]):

@@ -24,7 +24,7 @@ from structsim.measures.explanation.results import (
     ranked_weights,
 )
 from structsim.measures.explanation.sums import WeightedSum
-from structsim.messages import quoted, silenced, suggestion
+from structsim.messages import kind_of, quoted, silenced, suggestion
 
 Result = TypeVar("Result")
 
@@ -99,7 +99,7 @@ def feature_weights(
 def check_explainable(model: Any) -> None:
     if not isinstance(model, Machine | KernelRidge | GaussianProcessRegressor | Mapped):
         raise TypeError(
-            f"a {type(model).__name__} is no weighted sum of similarities, so it cannot be "
+            f"{kind_of(model)} is no weighted sum of similarities, so it cannot be "
             "explained: fit an SVM, a ridge model or a Gaussian process"
         )
     model._check_fitted()

@@ -21,7 +21,7 @@ from structsim.learn.linear import Mapped
 from structsim.learn.search import Search, quiet_folds
 from structsim.learn.tasks import Classification, Regression, Split, Task
 from structsim.measures.duplicates import first_copies
-from structsim.messages import check_choice, check_integer, counted, notify
+from structsim.messages import check_choice, check_integer, counted, kind_of, notify
 
 
 class Problem:
@@ -195,9 +195,7 @@ def _own_task(model: Any, task: str | None, embedding: str | None, target: Array
     kind = model.__sklearn_tags__().estimator_type
     own = {"classifier": "classification", "regressor": "regression"}.get(kind)
     if own is None or task not in (None, own):
-        raise ValueError(
-            f"a {type(model).__name__} is not for {task or 'targets'}: choose another model"
-        )
+        raise ValueError(f"{kind_of(model)} is not for {task or 'targets'}: choose another model")
     return own
 
 

@@ -1,6 +1,7 @@
 """Measures built from other measures, by the operations that keep a kernel a kernel."""
 
 import contextlib
+from abc import abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -136,8 +137,9 @@ class _Unary(Measure):
     def compare(self, x: Any, y: Any | None, workers: Workers) -> Comparison:
         return Mapped(self.measure.compare(x, y, workers), self._change)
 
+    @abstractmethod
     def _change(self, tile: Array) -> None:
-        raise NotImplementedError
+        """From the inner measure's values to this one's, in place."""
 
 
 @dataclass(repr=False)

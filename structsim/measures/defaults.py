@@ -1,5 +1,7 @@
 """The measure for each kind of data, when the user names none."""
 
+from typing import cast
+
 import numpy as np
 
 from structsim.data.collection import Collection
@@ -36,6 +38,13 @@ def default_measure(items: Collection) -> Measure:
     if isinstance(items, Objects):
         raise ValueError("records have no default measure: name one for each part, with part")
     return DTW() if isinstance(items, Series) else Jaccard()
+
+
+def default_counter(items: Collection) -> Measure:
+    """For listing features, of which gapped k-mers have too many."""
+    if not isinstance(measure := default_measure(items), GappedKmer):
+        return measure
+    return Spectrum(k=6 if cast(Strings, items).alphabet == "dna" else 3)
 
 
 def _for_strings(strings: Strings) -> Measure:

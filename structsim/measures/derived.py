@@ -143,8 +143,6 @@ class KernelDistance(_SimilarityDistance):
     """sqrt(kxx - 2 kxy + kyy). A normalised kernel has kxx = 1, even for an empty item."""
 
     def derive(self, inner: Any, x: Any, y: Any | None, workers: Workers) -> Any:
-        if isinstance(inner, Scan):
-            inner = self.measure.compare(x, y, workers)
         values = (
             _ones_for(x, y)
             if self.measure.is_normalized

@@ -9,6 +9,7 @@ import numpy as np
 from structsim.data.ragged import Array
 from structsim.engine.contract import Comparison
 from structsim.engine.workers import Workers
+from structsim.messages import quoted
 
 if TYPE_CHECKING:
     from structsim.measures.pair import PairMeasure
@@ -109,6 +110,6 @@ class PairComparison(Comparison):
 
     def _refuse(self, value: float, first: str, second: str) -> NoReturn:
         raise ValueError(
-            f"{self._measure!r} gives {value} for the items {first} and {second}: "
+            f"{self._measure!r} gives {value} for the items {quoted(first)} and {quoted(second)}: "
             "its values must be finite"
         )

@@ -13,7 +13,7 @@ from structsim.data.ragged import Array, offsets_of, sizes_of
 from structsim.data.series import Series
 from structsim.data.vectors import Vectors
 from structsim.engine.contract import Comparison
-from structsim.engine.verbs import check_measure, check_similarity
+from structsim.engine.verbs import check_measure, check_similarity, collect_both
 from structsim.engine.workers import Workers
 from structsim.measures.algebra import collect_sides
 from structsim.measures.base import Measure, sides
@@ -78,6 +78,21 @@ def _stacked_points(items: Objects, measure: Measure) -> Vectors | None:
         return None
 
 
+def _check_each_item(measure: Measure, parts: Collection, starts: Array) -> None:
+    first: tuple[int, Collection] | None = None
+    for item in sizes_of(starts).nonzero()[0].tolist():
+        try:
+            own = measure.collect(parts[starts[item] : starts[item + 1]])
+        except (ValueError, TypeError) as error:
+            raise type(error)(f"in item {item}, {str(error).replace('item', 'part')}") from None
+        first = first or (item, own)
+        try:
+            collect_both(measure, first[1], own)
+        except (ValueError, TypeError) as error:
+            culprits = f"the parts of item {item} do not go with those of item {first[0]}"
+            raise type(error)(f"{culprits}: {error}") from None
+
+
 def _parts_compared(
     measure: Measure, parts: list[Any], offsets: list[Array]
 ) -> tuple[Collection, Collection | None]:
@@ -86,12 +101,7 @@ def _parts_compared(
     except (ValueError, TypeError) as error:
         # Its own message would count through the parts of all items together.
         for side, starts in zip(parts, offsets, strict=True):
-            for item in range(len(starts) - 1):
-                try:
-                    measure.collect(side[starts[item] : starts[item + 1]])
-                except (ValueError, TypeError) as own:
-                    reason = str(own).replace("item", "part")
-                    raise type(own)(f"in item {item}, {reason}") from None
+            _check_each_item(measure, side, starts)
         raise type(error)(f"among the parts of all items, {error}") from None
 
 

@@ -152,3 +152,10 @@ def test_inspect_says_what_was_read_and_what_was_not(run, write):
 def test_inspect_takes_every_kind(run, arguments, line):
     status, output, _ = run("inspect", EXAMPLES / arguments[0], *arguments[1:])
     assert (status, output.splitlines()[0]) == (0, f"items       {line}")
+
+
+def test_features_of_dna_are_k_mers_unless_a_measure_is_named(run, split):
+    status, _, notes = run("features", "train.fa", "-o", "F.libsvm")
+    counts = load_svmlight_file("F.libsvm")[0]
+    assert (status, "spectrum:k=6" in notes) == (0, True)
+    assert_allclose((counts @ counts.T).toarray(), ss.gram(ss.Spectrum(6), split[0]))

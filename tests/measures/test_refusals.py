@@ -62,7 +62,7 @@ BAD_VALUES = {
     r"OneRow\(.*one row for each item": lambda: ss.gram(OneRow(), ["a", "b"]),
     r"OneValue\(\).pairs\(x, y\) must return": lambda: ss.gram(OneValue(), POINTS),
     "item '1': .*cannot be compared": lambda: ss.gram(ss.Delta(), [1, object()]),
-    "gives inf for the items 0 and 0": lambda: ss.gram(
+    "gives inf for the items '0' and '0'": lambda: ss.gram(
         ss.Function(lambda a, b: np.inf if a == b else 1).normalized(), [1, 2], [3]
     ),
     "overflow on these strings: lower decay": lambda: ss.features(
@@ -72,7 +72,9 @@ BAD_VALUES = {
     "one graph is directed": lambda: ss.find_subgraph(PATH, nx.DiGraph([(0, 1)])),
     "item '1' has no part 0": lambda: ss.gram(ss.Part(0, ss.Delta()), [("a",), "ab"]),
     "in item 1, part 0": lambda: pooled(POINTS, np.full((1, 2), np.nan)),
-    "among the parts of all items": lambda: pooled(POINTS, np.eye(3)),
+    "item 1 do not go with those of item 0.*length 2 .* length 3": lambda: pooled(
+        POINTS, np.eye(3)
+    ),
 }
 BAD_TYPES = {
     "checked on items: pass some": lambda: ss.check_psd(ss.Linear()),

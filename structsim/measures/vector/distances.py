@@ -1,6 +1,7 @@
 """Distances between vectors."""
 
 import math
+from abc import abstractmethod
 from dataclasses import dataclass
 from typing import Any
 
@@ -27,8 +28,8 @@ class _Norm(Distance[Vectors]):
     takes = Vectors
 
     @property
-    def _p(self) -> float:
-        raise NotImplementedError
+    @abstractmethod
+    def _p(self) -> float: ...
 
     @property
     def is_metric(self) -> bool:
