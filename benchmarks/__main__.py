@@ -12,7 +12,7 @@ from benchmarks.harness import THREADS, measure
 
 GROUPS = ["graphs", "kernels", "paths", "strings", "sequences", "sets", "molecules"]
 GROUPS += ["series", "alignments", "vectors", "clustering", "estimators", "tuning"]
-GROUPS += ["files", "search", "small", "awkward"]
+GROUPS += ["files", "search", "small", "awkward", "large_fits"]
 
 
 def main():
@@ -32,7 +32,7 @@ def main():
         module = importlib.import_module(f"benchmarks.{group}")
         threadpool_limits(THREADS)
         for work in module.works():
-            ours = measure(work.ours)
+            ours = measure(work.ours, work.warm_up)
             start = f"| {work.name} | {ours.seconds:.3g} | {ours.peak_bytes / 1e6:.0f} |"
             if arguments.alone or not work.peers:
                 print(f"{start} | | | | | |", flush=True)

@@ -249,7 +249,7 @@ def _fit_and_apply(estimator, model, data):
     return getattr(estimator, model.method)(data.new)
 
 
-def _on_vectors(size):
+def on_vectors(size):
     data = blobs(size)
     for model in models(size):
         ours, theirs = (partial(_fit_and_apply, own, model, data) for own in model[:2])
@@ -290,6 +290,6 @@ def _counting(size):
 
 def works():
     for size in _SIZES:
-        yield from _on_vectors(size)
+        yield from on_vectors(size)
         yield from _counting(size)
         yield _one_read(size)

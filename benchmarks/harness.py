@@ -53,6 +53,7 @@ class Work:
     name: str
     ours: Callable
     peers: list[Peer] = field(default_factory=list)
+    warm_up: bool = True
 
 
 @dataclass

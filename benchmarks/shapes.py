@@ -63,7 +63,9 @@ def _beside(rival, items, values, seconds):
     if theirs.seconds < _PEER_SECONDS:
         theirs.seconds = harness.best_seconds(partial(rival.run, items))
     ratio = theirs.seconds / seconds
-    differs = rival.agrees and not rival.agrees(values, np.asarray(theirs.result))
+    # strkernels compares bytes, so a letter beyond ASCII is several to it.
+    is_comparable = rival.agrees and (rival.name != "strkernels" or items[0].isascii())
+    differs = is_comparable and not rival.agrees(values, np.asarray(theirs.result))
     _differences.extend([rival.name] if differs else [])
     return f" ({ratio:{',.0f' if ratio >= 10 else '.1f'}}×{' DIFFER' if differs else ''})"
 
