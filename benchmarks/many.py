@@ -40,8 +40,9 @@ def _plan(measure, kind):
 def _row(measure, kind, _):
     size, items = _plan(measure, kind)
     tenth = harness.best_seconds(matrix(measure, items[: len(items) // 10]))
-    square = harness.once(matrix(measure, items))
-    search = harness.once(partial(ss.nearest, measure, items, k=10, threads=harness.THREADS))
+    nearest = partial(ss.nearest, measure, k=10, threads=harness.THREADS)
+    nearest(items[: len(items) // 10])  # compiles
+    square, search = harness.once(matrix(measure, items)), harness.once(partial(nearest, items))
     return [
         f"{len(items):,} of {size}",
         f"{square.seconds:.2f}",

@@ -26,6 +26,8 @@ from structsim.measures.vector import hausdorff, links
 from structsim.measures.vector.distances import Euclidean
 from structsim.messages import check_flag, check_function, quoted
 
+_MOST_POINTS_UNSORTED = 32
+
 
 def _flattened(
     items: Collection, split: Callable[[Any], Any] | None, measure: Measure
@@ -234,10 +236,8 @@ class Hausdorff(_Link):
         return self.distance.is_metric
 
     def _link(self, x: Any, y: Any | None, offsets: list[Array], workers: Workers) -> Comparison:
-        # Smaller sets would be mostly padding.
-        are_large = all(starts[-1] >= links.LANES // 2 * (len(starts) - 1) for starts in offsets)
-        if not (are_large and self._is_euclidean(x)):
-            return self._pooled(x, y, offsets, workers)
+        if not self._is_euclidean(x) or _are_small(offsets):
+            return super()._link(x, y, offsets, workers)
         *queries, reference = sides(x, y)
         axis = remembered(self, "axis", reference, lambda: hausdorff.widest_axis(reference.values))
         blocks = [hausdorff.in_blocks(own.values, offsets[0], axis) for own in queries]
@@ -245,6 +245,12 @@ class Hausdorff(_Link):
         return hausdorff.EuclideanHausdorff(
             [*blocks, remembered(self, "blocks", reference, lay_out)], axis
         )
+
+
+def _are_small(offsets: list[Array]) -> bool:
+    """Whether comparing all points is quicker than sorting them and breaking off."""
+    sizes = [sizes_of(starts) for starts in offsets]
+    return all(own @ own <= _MOST_POINTS_UNSORTED**2 * len(own) for own in sizes)
 
 
 @dataclass

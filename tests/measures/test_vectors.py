@@ -64,7 +64,7 @@ def test_vectors_of_the_wrong_shape_are_named(x, y, message):
 def test_sets_with_more_points_than_a_tile_are_pooled_whole():
     x, y = RANDOM.normal(size=(300, 2)), RANDOM.normal(size=(2000, 2))
     table = cdist(x, y)
-    farthest = max(table.min(axis=0).max(), table.min(axis=1).max())
+    farthest = hausdorff_of(table)
     assert ss.distances(ss.Hausdorff(), [x, y])[0, 1] == pytest.approx(farthest)
     assert ss.Hausdorff()(y, x) == pytest.approx(farthest)
     assert ss.AverageLink()(x, y) == pytest.approx(table.mean())
@@ -81,14 +81,17 @@ def test_points_can_be_any_items():
         ss.distances(ss.Hausdorff(), [[[1], [2]], [[np.nan]]])
 
 
+def hausdorff_of(table):
+    return max(table.min(axis=0).max(), table.min(axis=1).max())
+
+
 @pytest.mark.parametrize("width", [1, 3, 20])
 def test_hausdorff_skips_only_points_that_cannot_matter(width):
     random = np.random.default_rng(width)
     cloud = random.normal(size=(1100, width))
     sets = [cloud, cloud + 1e-3 * cloud[::-1], cloud[:37] + 50, cloud[:200].round(), cloud[:1]]
     sets += [random.normal(size=(size, width)).cumsum(axis=0) for size in (7, 8, 9, 300)]
-    tables = ((cdist(x, y) for y in sets) for x in sets)
-    expected = np.array([[max(t.min(0).max(), t.min(1).max()) for t in row] for row in tables])
+    expected = np.array([[hausdorff_of(cdist(x, y)) for y in sets] for x in sets])
     assert_allclose(ss.distances(ss.Hausdorff(), sets), expected, 1e-14)
     assert_allclose(ss.distances(ss.Hausdorff(), sets[:3], sets), expected[:3], 1e-14)
 
@@ -96,12 +99,18 @@ def test_hausdorff_skips_only_points_that_cannot_matter(width):
 @pytest.mark.parametrize("width", [1, 3, 20])
 @pytest.mark.parametrize(
     ("link", "pool"),
-    [(ss.SingleLink(), np.min), (ss.CompleteLink(), np.max), (ss.AverageLink(), np.mean)],
+    [
+        (ss.SingleLink(), np.min),
+        (ss.CompleteLink(), np.max),
+        (ss.AverageLink(), np.mean),
+        (ss.Hausdorff(), hausdorff_of),
+    ],
 )
 def test_a_link_sees_no_point_of_a_neighbouring_set(link, pool, width):
     sets = [RANDOM.normal(size, size=(size, width)) for size in (1, 7, 8, 9, 16, 17, 40, 2)]
     expected = np.array([[pool(cdist(x, y)) for y in sets] for x in sets])
     assert_allclose(ss.distances(link, sets, sets[:]), expected, 1e-13)
+    assert_allclose(ss.distances(link, sets[5:], sets), expected[5:], 1e-13)
     own = np.exp(-(expected**2) / 100) + 1
     cosines = own / np.sqrt(np.outer(own.diagonal(), own.diagonal()))
     assert_allclose(ss.gram((ss.RBF(link, 0.01) + 1).normalized(), sets, sets[:]), cosines, 1e-12)

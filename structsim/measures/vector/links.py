@@ -1,4 +1,4 @@
-"""The least, greatest or mean Euclidean distance between two sets of points, with no matrix."""
+"""Pool the Euclidean distances between all points of two sets, with no matrix."""
 
 from typing import Any
 
@@ -16,12 +16,12 @@ from structsim.compiled.lanes import (
     store,
 )
 from structsim.data.ragged import Array
-from structsim.engine.contract import Comparison
+from structsim.engine.contract import COLUMNS, ROWS, Comparison
 from structsim.engine.workers import Workers
 
 REGISTERS = 2
 LANES = lane_count(np.float64, REGISTERS)
-_MIN, _MAX, _MEAN = range(3)
+_MIN, _MAX, _MEAN, _FARTHEST = range(4)
 # With more coordinates, a matrix of distances is quicker, since it sums several points' at once.
 MOST_COORDINATES = 16
 
@@ -30,16 +30,23 @@ class EuclideanLinks(Comparison):
     """Each side is its points, and where each of its sets starts among them."""
 
     def __init__(self, sides: list[tuple[Array, Array]], pooling: str) -> None:
-        self._sides, self._pooling = sides, ("min", "max", "mean").index(pooling)
-        self._across = _by_axis(sides[-1][0])
+        self._sides, self._pooling = sides, ("min", "max", "mean", "hausdorff").index(pooling)
+        in_lanes = sides if self._pooling == _FARTHEST else sides[-1:]
+        self._across = [_by_axis(points) for points, _ in in_lanes]
         (x, x_starts), (y, y_starts) = sides[0], sides[-1]
         pairs = len(x) / (len(x_starts) - 1) * (len(y) / (len(y_starts) - 1) + LANES)
         self.seconds_per_pair = 1e-8 + pairs * (1e-10 * x.shape[1] + 7e-10 * (pooling == "mean"))
 
     def tile(self, rows: slice, columns: slice) -> Array:
-        (x, x_starts), y_starts = self._sides[0], self._sides[-1][1]
+        tile = self._one_way(ROWS, rows, COLUMNS, columns)
+        if self._pooling == _FARTHEST:
+            np.maximum(tile, self._one_way(COLUMNS, columns, ROWS, rows).T, out=tile)
+        return tile
+
+    def _one_way(self, side: int, rows: slice, other: int, columns: slice) -> Array:
+        (x, x_starts), y_starts = self._sides[side], self._sides[other][1]
         tile = np.empty((rows.stop - rows.start, columns.stop - columns.start))
-        sets = (x, x_starts[rows.start :], self._across, y_starts[columns.start :])
+        sets = (x, x_starts[rows.start :], self._across[other], y_starts[columns.start :])
         _fill(*sets, self._pooling, np.empty(LANES), tile)
         return tile
 
@@ -76,6 +83,8 @@ def _fill(
                 value = np.sqrt(_pooled(_MIN, own, y, start, stop, spare))
             elif pooling == _MAX:
                 value = np.sqrt(_pooled(_MAX, own, y, start, stop, spare))
+            elif pooling == _FARTHEST:
+                value = np.sqrt(_pooled(_FARTHEST, own, y, start, stop, spare))
             else:
                 value = _pooled(_MEAN, own, y, start, stop, spare) / (len(own) * (stop - start))
             tile[row, column] = value
@@ -83,8 +92,12 @@ def _fill(
 
 @inline
 def _pooled(pooling: int, own: Array, y: Array, start: int, stop: int, spare: Array) -> float:
-    """The least or the greatest square, or the sum of the distances."""
-    total = nothing = np.inf if pooling == _MIN else 0.0
+    """The least or the greatest square, or the sum of the distances.
+
+    The farthest is the greatest square from one of y's points to its nearest own.
+    """
+    total = np.inf if pooling == _MIN else 0.0
+    nothing = np.inf if pooling == _FARTHEST else total
     for first in range(start, stop, LANES):
         totals = splat(nothing, load(spare, 0, REGISTERS))
         for point in range(len(own)):
@@ -92,7 +105,7 @@ def _pooled(pooling: int, own: Array, y: Array, start: int, stop: int, spare: Ar
             if pooling == _MEAN:
                 totals = totals + square_root(squares)
             else:
-                totals = minimum(totals, squares) if pooling == _MIN else maximum(totals, squares)
+                totals = maximum(totals, squares) if pooling == _MAX else minimum(totals, squares)
         store(spare, 0, totals)
         for value in spare[: stop - first]:
             if pooling == _MEAN:
