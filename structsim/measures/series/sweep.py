@@ -156,6 +156,7 @@ def _weigh(longer: int, steepness: float, weights: Array, lane: int) -> None:
 
 @inline
 def _points(down: Array, channel: int, like: Any) -> Any:
+    """Read again for each column: held in registers, they would push cells out."""
     points = down.flat
     return (
         splat(points[channel * _ROWS], like),
@@ -267,15 +268,16 @@ def _sweep(
         inner_start, inner_stop = top + _ROWS - 1 + highest_low, top + lowest_high + 1
         corner = start if top == 0 else fetch(above, column * LANES, never)
         state = (corner, start if top == -1 else never, start if top == -2 else never, never)
-        points, costs = _points(down[0], 0, zero), down[2]
+        costs = down[2]
         while column < stop:
             if plain and inner_start <= column < inner_stop:
                 for inner in range(column, min(stop, inner_stop)):
-                    differences = _differences(points, across, inner)
+                    differences = _differences(_points(down[0], 0, zero), across, inner)
                     state = _advance(rule, differences, differences, state, above, inner)
                 column = min(stop, inner_stop)
             elif plain:
-                differences = _banded(_differences(points, across, column), column - top, band)
+                differences = _differences(_points(down[0], 0, zero), across, column)
+                differences = _banded(differences, column - top, band)
                 state = _advance(rule, differences, differences, state, above, column)
                 column += 1
             else:
