@@ -52,8 +52,12 @@ def test_vectors_of_no_width_are_all_alike(measure):
     assert_array_equal(ss.distances(measure, np.ones((2, 0)), np.ones((3, 0))), np.zeros((2, 3)))
 
 
-def test_edit_distances_carry_from_word_to_word():
-    x, y = texts("ab", [70, 0]), texts("abé", [0, 63, 64, 65, 128, 129])
+@pytest.mark.parametrize(
+    "lengths",
+    [[0, 63, 64, 65, 128, 129], [0] * 6, *([*range(most + 1)] * 5 for most in (16, 17, 32, 33))],
+)
+def test_edit_distances_fill_words_of_each_width_and_carry_between_them(lengths):
+    x, y = texts("ab", [70, 16, 32, 0]), texts("abé", lengths)
     expected = [[Levenshtein.distance(a, b) for b in y] for a in x]
     assert_array_equal(ss.distances(ss.Levenshtein(), x, y), expected)
 
