@@ -51,12 +51,14 @@ def _row(measure, kind, power):
     items, halves = many[:count], (many[: count // 2], many[count : 2 * count])
     sized = (matrix(measure, items_of(kind, size, 3)) for size in (large, 10 * large))
     search = partial(ss.nearest, measure, k=10, threads=THREADS)
-    database = ss.Database(measure, many, threads=THREADS)
+    prepared = partial(search, many[:1], ss.Database(measure, many, threads=THREADS))
+    for _ in range(2):  # the first search counts, and the second builds an index
+        prepared()
     return [
         f"{pair * 1e6:,.0f}",
         f"{few * 1e6:,.0f}",
         f"{best_seconds(matrix(measure, many[:1], many)) * 1e3:,.1f}",
-        f"{best_seconds(partial(search, many[:1], database)) * 1e3:,.1f}",
+        f"{best_seconds(prepared) * 1e3:,.1f}",
         f"{count:,}",
         f"{square * 1e3:,.0f}",
         f"{square / best_seconds(lambda: np.ones((count, count))):,.1f}",
