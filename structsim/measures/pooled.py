@@ -179,9 +179,6 @@ class _Link(Measure):
         if self._is_euclidean(x) and x.values.shape[1] <= links.MOST_COORDINATES:
             points = (vectors.values for vectors in sides(x, y))
             return links.EuclideanLinks(list(zip(points, offsets, strict=True)), self._pooling)
-        return self._pooled(x, y, offsets, workers)
-
-    def _pooled(self, x: Any, y: Any | None, offsets: list[Array], workers: Workers) -> Comparison:
         return Pooled(self.distance.as_distance(), x, y, offsets, self._pooling, workers)
 
     def _is_euclidean(self, points: Any) -> bool:
